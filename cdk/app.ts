@@ -1,0 +1,10 @@
+import { resolve } from 'node:path';
+import { App } from 'aws-cdk-lib';
+import { buildBundles } from '../src/build/bundles.ts';
+import { bundledApp } from '../src/build/paths.ts';
+import { CellStack } from './cell-stack.ts';
+
+const app = new App({ outdir: 'cdk.out' });
+const bundles = await buildBundles(bundledApp, resolve('.outrigger/bundles'));
+new CellStack(app, 'Outrigger', { bundles, clusters: ['east', 'west'] });
+console.error(`Synthesised into ${app.synth().directory}`);

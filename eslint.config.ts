@@ -1,0 +1,67 @@
+import js from '@eslint/js';
+import { importX } from 'eslint-plugin-import-x';
+import { defineConfig } from 'eslint/config';
+import ts from 'typescript-eslint';
+
+const host = 'src/shared/host';
+const kube = 'src/shared/kube';
+const messages = 'src/shared/messages';
+const runtime = 'src/shared/runtime';
+const kit = 'src/shared/index.ts';
+
+/** What each part may import from the rest of the project. */
+const mayImport: Record<string, string[]> = {
+  [host]: [],
+  [kube]: [host],
+  [messages]: [host, kube],
+  'src/shared/apply': [kube],
+  [runtime]: [host, kube, messages, 'src/shared/apply'],
+  'src/watcher': [host, kube, messages],
+  'src/backends': [kit, host],
+  'src/controllers': [kit, 'src/backends'],
+  'src/app.ts': [kit, host, 'src/backends', 'src/controllers'],
+  functions: ['src/shared', 'src/backends', 'src/app.ts'],
+  'src/build': ['src/shared', 'src/backends'],
+  'src/local': ['src/shared', 'src/build'],
+  'src/cli': ['src/shared', 'src/build', 'src/local'],
+  cdk: ['src/build'],
+};
+
+const zones = Object.entries(mayImport).map(([part, allowed]) => ({
+  target: part,
+  from: '.',
+  except: [part, ...allowed, 'node_modules'],
+  message: `${part} may import: ${allowed.join(', ') || 'packages only'}.`,
+}));
+
+const privateToRuntime = {
+  target: Object.keys(mayImport).filter((part) => part !== runtime),
+  from: [`${runtime}/ledger`, `${runtime}/registry`],
+  message: 'The ledger and the registry are private to the runtime.',
+};
+
+export default defineConfig(
+  { ignores: ['.outrigger', 'cdk.out'] },
+  js.configs.recommended,
+  ts.configs.strictTypeChecked,
+  {
+    languageOptions: { parserOptions: { projectService: true } },
+    plugins: { 'import-x': importX },
+    rules: {
+      'import-x/no-restricted-paths': ['error', { zones: [...zones, privateToRuntime] }],
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': 'error',
+      complexity: ['error', 12],
+      eqeqeq: 'error',
+      'max-depth': ['error', 3],
+      'max-params': ['error', 4],
+    },
+  },
+  {
+    files: ['test/**'],
+    extends: [ts.configs.disableTypeChecked],
+    rules: { '@typescript-eslint/explicit-function-return-type': 'off' },
+  },
+);

@@ -1,0 +1,83 @@
+import { TerminalError } from '../../shared/index.ts';
+import type { Address } from '../grants.ts';
+
+/** Where a key that is only a name is looked for. */
+export type Home = Pick<Address, 'account' | 'region'>;
+
+const arnStart = (service: string): string =>
+  String.raw`arn:aws[a-z-]*:${service}:(?<region>[a-z0-9-]+):(?<account>\d{12})`;
+
+const secretPattern = new RegExp(
+  String.raw`^(?:${arnStart('secretsmanager')}:secret:)?(?<name>[\w/+=.@!-]{1,519})$`,
+);
+const parameterPattern = new RegExp(
+  String.raw`^(?<id>(?:${arnStart('ssm')}:parameter(?=/))?(?<name>[\w./-]{1,1011}))(?::(?<selector>[\w.-]{1,100}))?$`,
+);
+const arnSuffix = /(?<=.)-[A-Za-z0-9]{6}$/;
+
+/** The one name under which a key is read and its changes are announced. */
+export function locationOf({ service, account, region, name }: Address): string {
+  return `${service}/${account}/${region}/${name}`;
+}
+
+/**
+ * What a secret's name or ARN may stand for, likeliest first. An ARN that ends like a complete one
+ * is taken for that, as AWS does, but may be the partial ARN of a name with such an ending.
+ */
+export function secretAddresses(key: string, home: Home): Address[] {
+  const { account, region, name } = secretPattern.exec(key)?.groups ?? {};
+  if (name === undefined) return [];
+  const service = 'SecretsManager';
+  if (account === undefined || region === undefined) return [{ service, ...home, name }];
+  const names = new Set([name.replace(arnSuffix, ''), name]);
+  return [...names].map((candidate) => ({ service, account, region, name: candidate }));
+}
+
+export function secretAddress(key: string, home: Home): Address {
+  const [address] = secretAddresses(key, home);
+  if (address) return address;
+  throw invalidKey(
+    key,
+    'the name or ARN of a secret: a name has only letters, digits and /_+=.@!-',
+  );
+}
+
+export interface ParameterAddress extends Address {
+  /** The name or ARN to ask for. */
+  id: string;
+  /** A version number or a label. */
+  selector: string | undefined;
+}
+
+export function parameterAddress(key: string, home: Home): ParameterAddress {
+  const groups = parameterPattern.exec(key)?.groups ?? {};
+  const { id, name: typed, account = home.account, region = home.region, selector } = groups;
+  const name = parameterName(typed ?? '');
+  if (id === undefined || /\/\.{0,2}(\/|$)/.test(name)) {
+    throw invalidKey(
+      key,
+      'the name or ARN of a parameter: a name is a path of letters, digits and _.-',
+    );
+  }
+  // This path reads Secrets Manager, past the grants for it.
+  if (name.toLowerCase().startsWith('/aws/reference/')) {
+    throw new TerminalError(
+      'Forbidden',
+      `${name} is a reference. Read it from SecretsManager instead.`,
+    );
+  }
+  const isPath = id === typed && id.includes('/');
+  return { service: 'ParameterStore', account, region, name, id: isPath ? name : id, selector };
+}
+
+/** `db` and `/db` are the same parameter. */
+export function parameterName(name: string): string {
+  return name.startsWith('/') ? name : `/${name}`;
+}
+
+export function invalidKey(key: string, expected: string): TerminalError {
+  return new TerminalError(
+    'InvalidRemoteRef',
+    `${JSON.stringify(key.slice(0, 600))} is not ${expected}.`,
+  );
+}

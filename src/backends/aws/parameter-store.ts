@@ -1,0 +1,138 @@
+import {
+  GetParameterCommand,
+  GetParametersCommand,
+  type Parameter,
+  type SSMClient,
+} from '@aws-sdk/client-ssm';
+import pLimit from 'p-limit';
+import { chunks } from '../../shared/host/chunks.ts';
+import { errorName } from '../../shared/host/errors.ts';
+import { missing, type Reading, type SourceRef, type VersionQuery } from '../../shared/index.ts';
+import type { Backend, RemoteValue, Tenant } from '../backend.ts';
+import { authorise, authoriseService } from '../grants.ts';
+import {
+  locationOf,
+  parameterAddress,
+  parameterName,
+  type Home,
+  type ParameterAddress,
+} from './addresses.ts';
+import { backendError, isDenied } from './errors.ts';
+import type { OpenSession } from './sessions.ts';
+
+const maxNamesPerCall = 10;
+
+export class ParameterStore implements Backend {
+  readonly #openSession: OpenSession;
+  readonly #tenant: Tenant;
+  readonly #home: Home;
+
+  constructor(openSession: OpenSession, tenant: Tenant, home: Home) {
+    this.#openSession = openSession;
+    this.#tenant = tenant;
+    this.#home = home;
+  }
+
+  locate(ref: SourceRef): string {
+    return locationOf(this.#authorised(ref));
+  }
+
+  async reach(signal: AbortSignal): Promise<void> {
+    authoriseService(this.#tenant, 'ParameterStore', this.#home.region);
+    try {
+      // Being denied this name is an answer too.
+      await this.#versionsOf(['/outrigger/probe'], signal);
+    } catch (error) {
+      throw backendError(`reach ParameterStore in ${this.#home.region}`, error);
+    }
+  }
+
+  async read(ref: SourceRef, signal: AbortSignal): Promise<Reading<RemoteValue> | undefined> {
+    const address = this.#authorised(ref);
+    const parameter = await this.#get(address, true, signal).catch((error: unknown) => {
+      throw backendError(`read ${address.name} from ParameterStore`, error);
+    });
+    if (!parameter) return undefined;
+    const value = { bytes: Buffer.from(parameter.Value ?? ''), version: String(parameter.Version) };
+    return { value, version: versionOf(parameter) };
+  }
+
+  async versions(
+    queries: readonly VersionQuery[],
+    signal: AbortSignal,
+  ): Promise<(string | undefined)[]> {
+    const addresses = queries.map(({ ref }) => this.#authorised(ref));
+    // An answer to many names can be matched to them only if they are plain.
+    const isPlain = ({ id, selector }: ParameterAddress): boolean =>
+      selector === undefined && !id.startsWith('arn:');
+    const names = new Set(addresses.filter(isPlain).map(({ id }) => id));
+    // The account's default quota is 40 calls a second, shared with every read.
+    const limit = pLimit(2);
+    try {
+      const batches = chunks([...names], maxNamesPerCall);
+      const answers = await limit.map(batches, (batch) => this.#versionsOf(batch, signal));
+      const told = new Map(answers.flat());
+      return await limit.map(addresses, (address) =>
+        isPlain(address) ? told.get(address.id) : this.#versionOf(address, signal),
+      );
+    } catch (error) {
+      throw backendError(`check versions in ParameterStore in ${this.#home.region}`, error);
+    }
+  }
+
+  async #versionsOf(Names: string[], abortSignal: AbortSignal): Promise<[string, string][]> {
+    const client = await this.#client(this.#home);
+    try {
+      const { Parameters = [] } = await client.send(new GetParametersCommand({ Names }), {
+        abortSignal,
+      });
+      const found = new Map(Parameters.map((each) => [parameterName(each.Name ?? ''), each]));
+      return Names.map((name) => [name, versionOf(found.get(parameterName(name)))]);
+    } catch (error) {
+      if (isDenied(error)) return [];
+      throw error;
+    }
+  }
+
+  async #versionOf(address: ParameterAddress, signal: AbortSignal): Promise<string | undefined> {
+    try {
+      return versionOf(await this.#get(address, false, signal));
+    } catch (error) {
+      if (isDenied(error)) return undefined;
+      throw error;
+    }
+  }
+
+  async #get(
+    address: ParameterAddress,
+    WithDecryption: boolean,
+    abortSignal: AbortSignal,
+  ): Promise<Parameter | undefined> {
+    const Name = address.selector === undefined ? address.id : `${address.id}:${address.selector}`;
+    const client = await this.#client(address);
+    try {
+      const command = new GetParameterCommand({ Name, WithDecryption });
+      return (await client.send(command, { abortSignal })).Parameter;
+    } catch (error) {
+      if (['ParameterNotFound', 'ParameterVersionNotFound'].includes(errorName(error)))
+        return undefined;
+      throw error;
+    }
+  }
+
+  #authorised({ key, version }: SourceRef): ParameterAddress {
+    const address = parameterAddress(version === undefined ? key : `${key}:${version}`, this.#home);
+    authorise(this.#tenant, address);
+    return address;
+  }
+
+  async #client({ region }: Home): Promise<SSMClient> {
+    return (await this.#openSession(this.#tenant, region)).parameterStore();
+  }
+}
+
+/** Numbers start again at 1 when a parameter is re-created, so the date goes with them. */
+function versionOf(parameter: Parameter | undefined): string {
+  if (!parameter) return missing;
+  return `${parameter.Version ?? 0}@${parameter.LastModifiedDate?.getTime() ?? 0}`;
+}

@@ -1,0 +1,161 @@
+import {
+  DescribeSecretCommand,
+  GetSecretValueCommand,
+  type DescribeSecretResponse,
+  type SecretsManagerClient,
+} from '@aws-sdk/client-secrets-manager';
+import pLimit from 'p-limit';
+import { errorName } from '../../shared/host/errors.ts';
+import { missing, type Reading, type SourceRef, type VersionQuery } from '../../shared/index.ts';
+import type { Backend, RemoteValue, Tenant } from '../backend.ts';
+import { authorise, authoriseService, type Address } from '../grants.ts';
+import { invalidKey, locationOf, secretAddress, type Home } from './addresses.ts';
+import { backendError, isDenied } from './errors.ts';
+import { listSecrets } from './secret-listing.ts';
+import { currentStage, secretVersion } from './secret-version.ts';
+import type { OpenSession } from './sessions.ts';
+
+export class SecretsManager implements Backend {
+  readonly #openSession: OpenSession;
+  readonly #tenant: Tenant;
+  readonly #home: Home;
+
+  constructor(openSession: OpenSession, tenant: Tenant, home: Home) {
+    this.#openSession = openSession;
+    this.#tenant = tenant;
+    this.#home = home;
+  }
+
+  locate(ref: SourceRef): string {
+    return locationOf(this.#authorised(ref));
+  }
+
+  async reach(signal: AbortSignal): Promise<void> {
+    authoriseService(this.#tenant, 'SecretsManager', this.#home.region);
+    try {
+      await describe(await this.#client(this.#home), 'outrigger/probe', signal);
+    } catch (error) {
+      // To be denied this name, the role had to be recognised.
+      if (!isDenied(error))
+        throw backendError(`reach SecretsManager in ${this.#home.region}`, error);
+    }
+  }
+
+  async read(ref: SourceRef, abortSignal: AbortSignal): Promise<Reading<RemoteValue> | undefined> {
+    const address = this.#authorised(ref);
+    try {
+      const secret = await getValue(await this.#client(address), ref, abortSignal);
+      if (secret && secret.name !== address.name) {
+        throw invalidKey(ref.key, "a complete ARN, though it ends like one: use the secret's name");
+      }
+      return secret?.reading;
+    } catch (error) {
+      throw backendError(`read ${address.name} from SecretsManager`, error);
+    }
+  }
+
+  async versions(
+    queries: readonly VersionQuery[],
+    signal: AbortSignal,
+  ): Promise<(string | undefined)[]> {
+    const asked = queries.map((query) => ({ ...query, address: this.#authorised(query.ref) }));
+    // A listing shows one account and region, and knows nothing of a deleted secret's ARN.
+    const isListable = ({ ref, address }: (typeof asked)[number]): boolean =>
+      ref.key === address.name;
+    try {
+      const names = asked.filter(isListable).map(({ ref }) => ref.key);
+      const listed = await listSecrets(await this.#client(this.#home), names, signal);
+      return await pLimit(10).map(asked, async ({ ref, expected, address }) => {
+        const entry = listed.get(ref.key);
+        const version = entry && versionIn(entry.ARN, entry.SecretVersionsToStages, ref);
+        if (version !== undefined && version === expected) return version;
+        return currentVersion(await this.#client(address), ref, signal);
+      });
+    } catch (error) {
+      throw backendError(`check versions in SecretsManager in ${this.#home.region}`, error);
+    }
+  }
+
+  #authorised({ key }: SourceRef): Address {
+    const address = secretAddress(key, this.#home);
+    authorise(this.#tenant, address);
+    return address;
+  }
+
+  async #client({ region }: Home): Promise<SecretsManagerClient> {
+    return (await this.#openSession(this.#tenant, region)).secretsManager();
+  }
+}
+
+/** A version is a staging label, or `uuid/` and a version's id. */
+function selectorOf({ version = currentStage }: SourceRef): { stage: string; id?: string } {
+  return { stage: version, id: /^uuid\/(.+)/.exec(version)?.[1] };
+}
+
+async function getValue(
+  client: SecretsManagerClient,
+  ref: SourceRef,
+  abortSignal: AbortSignal,
+): Promise<{ name?: string; reading: Reading<RemoteValue> } | undefined> {
+  const { stage, id } = selectorOf(ref);
+  const selector = id === undefined ? { VersionStage: stage } : { VersionId: id };
+  try {
+    const command = new GetSecretValueCommand({ SecretId: ref.key, ...selector });
+    const secret = await client.send(command, { abortSignal });
+    const { ARN = '', VersionId = '', SecretString = '' } = secret;
+    const value = { bytes: secret.SecretBinary ?? Buffer.from(SecretString), version: VersionId };
+    return { name: secret.Name, reading: { value, version: secretVersion(ARN, stage, VersionId) } };
+  } catch (error) {
+    if (errorName(error) === 'ResourceNotFoundException') return undefined;
+    // A secret that is scheduled for deletion answers so, but so do other faults.
+    const unclear = errorName(error) === 'InvalidRequestException';
+    if (unclear && !(await describe(client, ref.key, abortSignal))) return undefined;
+    throw error;
+  }
+}
+
+/** Returns nothing for a secret that does not exist or is scheduled for deletion. */
+async function describe(
+  client: SecretsManagerClient,
+  SecretId: string,
+  abortSignal: AbortSignal,
+): Promise<DescribeSecretResponse | undefined> {
+  try {
+    const secret = await client.send(new DescribeSecretCommand({ SecretId }), { abortSignal });
+    return secret.DeletedDate ? undefined : secret;
+  } catch (error) {
+    if (errorName(error) === 'ResourceNotFoundException') return undefined;
+    throw error;
+  }
+}
+
+async function currentVersion(
+  client: SecretsManagerClient,
+  ref: SourceRef,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  try {
+    const secret = await describe(client, ref.key, signal);
+    if (!secret) return missing;
+    const version = versionIn(secret.ARN, secret.VersionIdsToStages, ref);
+    if (version !== undefined || selectorOf(ref).id === undefined) return version ?? missing;
+    // A version with no stage is not described, yet can be read.
+    return (await getValue(client, ref, signal))?.reading.version ?? missing;
+  } catch (error) {
+    if (isDenied(error)) return undefined;
+    throw error;
+  }
+}
+
+function versionIn(
+  arn: string | undefined,
+  stagesById: Record<string, string[]> | undefined,
+  ref: SourceRef,
+): string | undefined {
+  const { stage, id } = selectorOf(ref);
+  const [found] =
+    Object.entries(stagesById ?? {}).find(([candidate, stages]) =>
+      id === undefined ? stages.includes(stage) : candidate === id,
+    ) ?? [];
+  return found && secretVersion(arn ?? '', stage, found);
+}

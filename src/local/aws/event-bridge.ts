@@ -1,0 +1,34 @@
+import { appendFile } from 'node:fs/promises';
+import { errorName } from '../../shared/host/errors.ts';
+import { sqsQueues } from '../../shared/messages/sqs.ts';
+import type { Component, Site } from '../site.ts';
+import { clientOptions } from './account.ts';
+import { changeEventsOf } from './change-events.ts';
+import type { Call, Front } from './front.ts';
+
+/** Sends each write's change events to the notify queue. While it is stopped, they are lost. */
+export function eventBridge(site: Site, front: Front, queueUrl: string): Component {
+  const queues = sqsQueues(clientOptions(front.url, 'eventbridge'));
+  const announce = (call: Call): void => {
+    for (const event of changeEventsOf(call)) {
+      const log = (line: string): Promise<void> =>
+        appendFile(site.workspace.logOf('eventbridge'), `${line}\n`);
+      const body = JSON.stringify(event);
+      void queues.send(queueUrl, [{ body }]).then(
+        () => log(body),
+        (error: unknown) => log(`Lost (${errorName(error)}): ${body}`),
+      );
+    }
+  };
+  return {
+    name: 'eventbridge',
+    start() {
+      front.off('call', announce).on('call', announce);
+      return Promise.resolve();
+    },
+    stop() {
+      front.off('call', announce);
+      return Promise.resolve();
+    },
+  };
+}

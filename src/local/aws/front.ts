@@ -1,0 +1,155 @@
+import { EventEmitter, once } from 'node:events';
+import { appendFileSync } from 'node:fs';
+import http from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import { freePort, localUrl, loopback, type Component, type Site } from '../site.ts';
+import { region as homeRegion } from './account.ts';
+import type { StandIn } from './stand-ins.ts';
+
+/** One answered call. */
+export interface Call {
+  service: string;
+  action: string;
+  region: string;
+  /** The id of the access key. */
+  caller: string;
+  status: number;
+  request: string;
+  response: string;
+}
+
+/** An answer to give in place of the service's. */
+export interface Substitute {
+  status: number;
+  json: object;
+}
+
+type Incoming = Omit<Call, 'status' | 'response'>;
+
+interface Answer {
+  status: number;
+  headers: http.OutgoingHttpHeaders;
+  body: Buffer;
+}
+
+const servicesByTarget = new Map([
+  ['AmazonSQS', 'sqs'],
+  ['DynamoDB_20120810', 'dynamodb'],
+  ['secretsmanager', 'secretsmanager'],
+  ['AmazonSSM', 'ssm'],
+]);
+
+/** One address for every AWS service. It counts and reports each call, and can play an outage. */
+export class Front extends EventEmitter<{ call: [Call] }> {
+  readonly url: string;
+  /** By `service:Action`. */
+  readonly counts = new Map<string, number>();
+  /** Runs before each call is passed on. It may delay the call, or answer it. */
+  intercept:
+    ((call: Incoming) => Substitute | undefined | Promise<Substitute | undefined>) | undefined;
+  readonly #ports: Record<StandIn, number>;
+  readonly #log: string;
+  readonly #down = new Set<string>();
+  readonly #agent = new http.Agent({ keepAlive: true, timeout: 2000 });
+
+  private constructor(port: number, ports: Record<StandIn, number>, log: string) {
+    super();
+    this.url = localUrl(port);
+    this.#ports = ports;
+    this.#log = log;
+  }
+
+  static async start(site: Site, ports: Record<StandIn, number>): Promise<Front> {
+    const port = await freePort();
+    const front = new Front(port, ports, site.workspace.logOf('aws'));
+    await site.launch(front.#server(port));
+    for (const service of [...servicesByTarget.values(), 'sts'])
+      await site.launch(front.#gate(service));
+    return front;
+  }
+
+  #server(port: number): Component {
+    const server = http.createServer({ keepAliveTimeout: 0 }, (request, response) => {
+      this.#answer(request).then(
+        ({ status, headers, body }) => response.writeHead(status, headers).end(body),
+        () => response.destroy(),
+      );
+    });
+    return {
+      name: 'aws',
+      start: async () => {
+        if (!server.listening) await once(server.listen(port, loopback), 'listening');
+      },
+      stop: async () => {
+        if (!server.listening) return;
+        server.close().closeAllConnections();
+        this.#agent.destroy();
+        await once(server, 'close');
+      },
+    };
+  }
+
+  #gate(service: string): Component {
+    const setDown = (down: boolean) => (): Promise<void> => {
+      if (down) this.#down.add(service);
+      else this.#down.delete(service);
+      return Promise.resolve();
+    };
+    return { name: service, start: setDown(false), stop: setDown(true) };
+  }
+
+  async #answer(request: http.IncomingMessage): Promise<Answer> {
+    const body = await buffer(request);
+    const call = identify(request, body.toString());
+    if (this.#down.has(call.service)) throw new Error(`${call.service} is down`);
+    const substitute = await this.intercept?.(call);
+    const answer = substitute ? answerOf(substitute) : await this.#forward(call, request, body);
+
+    const name = `${call.service}:${call.action}`;
+    this.counts.set(name, (this.counts.get(name) ?? 0) + 1);
+    if (call.action !== 'ReceiveMessage') {
+      appendFileSync(
+        this.#log,
+        `${new Date().toISOString()} ${call.caller} ${name} ${answer.status}\n`,
+      );
+    }
+    this.emit('call', { ...call, status: answer.status, response: answer.body.toString() });
+    return answer;
+  }
+
+  async #forward(
+    { service, region }: Incoming,
+    request: http.IncomingMessage,
+    body: Buffer,
+  ): Promise<Answer> {
+    const standIn = service === 'sqs' ? 'fauxqs' : service === 'dynamodb' ? 'dynalite' : 'moto';
+    // moto finds the service in the signature, which a call made with curl lacks.
+    const authorization = `AWS4-HMAC-SHA256 Credential=anonymous/20000101/${region}/${service}/aws4_request`;
+    const options = {
+      host: loopback,
+      port: this.#ports[standIn],
+      agent: this.#agent,
+      method: request.method,
+      path: request.url,
+      headers: { authorization, ...request.headers },
+    };
+    const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
+      http.request(options, resolve).on('error', reject).end(body);
+    });
+    const headers = { ...response.headers, connection: 'keep-alive' };
+    return { status: response.statusCode ?? 502, headers, body: await buffer(response) };
+  }
+}
+
+function identify({ headers }: http.IncomingMessage, request: string): Incoming {
+  const [prefix = '', target] = String(headers['x-amz-target']).split('.');
+  const scope = /Credential=([^,\s]+)/.exec(headers.authorization ?? '')?.[1]?.split('/') ?? [];
+  const [caller = 'anonymous', , region = homeRegion, signed = 'unknown'] = scope;
+  const action = target ?? new URLSearchParams(request).get('Action') ?? 'unknown';
+  return { service: servicesByTarget.get(prefix) ?? signed, action, region, caller, request };
+}
+
+function answerOf({ status, json }: Substitute): Answer {
+  const body = Buffer.from(JSON.stringify(json));
+  return { status, headers: { 'content-type': 'application/x-amz-json-1.1' }, body };
+}

@@ -1,0 +1,115 @@
+import {
+  CreateTableCommand,
+  DynamoDBClient,
+  type AttributeDefinition,
+  type KeySchemaElement,
+} from '@aws-sdk/client-dynamodb';
+import { CreateSecretCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
+import { CreateQueueCommand, GetQueueAttributesCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { DynamoDBDocumentClient, PutCommand } from '@aws-sdk/lib-dynamodb';
+import { infrastructure, tableShape } from '../../build/infrastructure.ts';
+import type { Grant } from '../../shared/runtime/cluster.ts';
+import { registryRow } from '../../shared/runtime/storage.ts';
+import { installation, type ControlPlane } from '../kubernetes/control-plane.ts';
+import { kubeconfigOf } from '../kubernetes/credentials.ts';
+import { account, region, type ClientOptions } from './account.ts';
+
+export interface Queue {
+  arn: string;
+  url: string;
+  deadLetterUrl: string;
+}
+
+export const tables = { ledgerTable: 'outrigger-ledger', registryTable: 'outrigger-registry' };
+
+const keys = ['shared/*', '${cluster}/*', 'teams/${namespace}/*'];
+const grant: Grant = {
+  namespaces: ['*'],
+  accounts: [account],
+  regions: [region],
+  secretsManager: keys,
+  parameterStore: keys.map((key) => `/${key}`),
+};
+
+export async function createTables(aws: ClientOptions): Promise<void> {
+  const { dueIndex } = tableShape;
+  const keySchema = (shape: { partitionKey: string; sortKey: string }): KeySchemaElement[] => [
+    { AttributeName: shape.partitionKey, KeyType: 'HASH' },
+    { AttributeName: shape.sortKey, KeyType: 'RANGE' },
+  ];
+  const strings = (...names: string[]): AttributeDefinition[] =>
+    names.map((AttributeName) => ({ AttributeName, AttributeType: 'S' }));
+  const common = {
+    BillingMode: 'PAY_PER_REQUEST' as const,
+    KeySchema: keySchema(tableShape),
+    AttributeDefinitions: strings(tableShape.partitionKey, tableShape.sortKey),
+  };
+  const dynamo = new DynamoDBClient(aws);
+  await dynamo.send(new CreateTableCommand({ ...common, TableName: tables.registryTable }));
+  await dynamo.send(
+    new CreateTableCommand({
+      ...common,
+      TableName: tables.ledgerTable,
+      AttributeDefinitions: [
+        ...common.AttributeDefinitions,
+        ...strings(dueIndex.partitionKey),
+        { AttributeName: dueIndex.sortKey, AttributeType: 'N' },
+      ],
+      GlobalSecondaryIndexes: [
+        {
+          IndexName: dueIndex.name,
+          KeySchema: keySchema(dueIndex),
+          Projection: { ProjectionType: 'ALL' },
+        },
+      ],
+    }),
+  );
+}
+
+export async function createQueue(aws: ClientOptions, name: string, fifo: boolean): Promise<Queue> {
+  const sqs = new SQSClient(aws);
+  const create = async (stem: string, attributes = {}): Promise<{ url: string; arn: string }> => {
+    const { QueueUrl: url = '' } = await sqs.send(
+      new CreateQueueCommand({
+        QueueName: fifo ? `${stem}.fifo` : stem,
+        Attributes: fifo ? { ...attributes, FifoQueue: 'true' } : attributes,
+      }),
+    );
+    const query = new GetQueueAttributesCommand({ QueueUrl: url, AttributeNames: ['QueueArn'] });
+    return { url, arn: (await sqs.send(query)).Attributes?.QueueArn ?? '' };
+  };
+  const deadLetters = await create(`${name}-dead-letters`);
+  const { visibilitySeconds, maxReceiveCount, notifyMaxReceiveCount } = infrastructure;
+  const queue = await create(name, {
+    VisibilityTimeout: String(visibilitySeconds),
+    RedrivePolicy: JSON.stringify({
+      deadLetterTargetArn: deadLetters.arn,
+      maxReceiveCount: fifo ? maxReceiveCount : notifyMaxReceiveCount,
+    }),
+  });
+  return { ...queue, deadLetterUrl: deadLetters.url };
+}
+
+/** Gives a cluster its queue and its registry entry, as a deployment would. */
+export async function registerCluster(
+  aws: ClientOptions,
+  { name, logins }: ControlPlane,
+): Promise<Queue> {
+  const queue = await createQueue(aws, `outrigger-cluster-${name}`, true);
+  // No cluster's name has an underscore, so no grant on `${cluster}/*` can cover this.
+  const secretId = `outrigger_clusters/${name}`;
+  const secret = { Name: secretId, SecretString: kubeconfigOf([logins.functions]) };
+  await new SecretsManagerClient(aws).send(new CreateSecretCommand(secret));
+  const Item = registryRow({
+    v: 1,
+    name,
+    queue,
+    access: { type: 'kubeconfig', secretId },
+    lease: { namespace: installation.namespace, name: installation.name },
+    readerRoleArn: `arn:aws:iam::${account}:role/outrigger-reader-${name}`,
+    grants: [grant],
+  });
+  const dynamo = DynamoDBDocumentClient.from(new DynamoDBClient(aws));
+  await dynamo.send(new PutCommand({ TableName: tables.registryTable, Item }));
+  return queue;
+}

@@ -1,0 +1,35 @@
+import { join } from 'node:path';
+import { inPackage } from '../../build/paths.ts';
+import { answers } from '../polling.ts';
+import { Program, type ProgramOptions } from '../program.ts';
+import { freePort, localUrl, loopback, type Site } from '../site.ts';
+import { finishAll } from '../../shared/host/waiting.ts';
+
+export type StandIn = 'moto' | 'fauxqs' | 'dynalite';
+
+/** Returns the port of each. They keep their state in memory, so the front is what plays an outage. */
+export async function startStandIns(site: Site): Promise<Record<StandIn, number>> {
+  const ports = { moto: await freePort(), fauxqs: await freePort(), dynalite: await freePort() };
+  const launch = (
+    name: StandIn,
+    health: string,
+    how: Omit<ProgramOptions, 'name' | 'isReady'>,
+  ): Promise<void> =>
+    site.launch(
+      new Program(site, { ...how, name, isReady: () => answers(localUrl(ports[name]) + health) }),
+    );
+  const served = (service: string, port: number): Pick<ProgramOptions, 'command' | 'args'> => ({
+    command: process.execPath,
+    args: [inPackage('src/local/aws/serve.ts'), service, loopback, String(port)],
+  });
+  await finishAll([
+    launch('moto', '/moto-api/data.json', {
+      command: join(site.tools, 'python'),
+      args: ['-m', 'moto.server', '--host', loopback, '--port', String(ports.moto)],
+      env: { AWS_EC2_METADATA_DISABLED: 'true' },
+    }),
+    launch('fauxqs', '/health', served('sqs', ports.fauxqs)),
+    launch('dynalite', '/', served('dynamodb', ports.dynalite)),
+  ]);
+  return ports;
+}

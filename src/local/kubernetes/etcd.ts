@@ -1,0 +1,28 @@
+import { join } from 'node:path';
+import { answers } from '../polling.ts';
+import { Program } from '../program.ts';
+import { freePort, localUrl, type Site } from '../site.ts';
+
+/** Returns its URL. */
+export async function startEtcd(site: Site): Promise<string> {
+  const url = localUrl(await freePort());
+  const peerUrl = localUrl(await freePort());
+  await site.launch(
+    new Program(site, {
+      name: 'etcd',
+      command: join(site.tools, 'etcd'),
+      args: [
+        `--data-dir=${join(site.workspace.state, 'etcd')}`,
+        `--listen-client-urls=${url}`,
+        `--advertise-client-urls=${url}`,
+        `--listen-peer-urls=${peerUrl}`,
+        `--initial-advertise-peer-urls=${peerUrl}`,
+        `--initial-cluster=default=${peerUrl}`,
+        // Without it, a watch that gives no resourceVersion fails after three seconds.
+        '--experimental-watch-progress-notify-interval=1s',
+      ],
+      isReady: () => answers(`${url}/health`),
+    }),
+  );
+  return url;
+}

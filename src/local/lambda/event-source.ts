@@ -1,0 +1,101 @@
+import { setTimeout } from 'node:timers/promises';
+import {
+  DeleteMessageBatchCommand,
+  ReceiveMessageCommand,
+  SQSClient,
+  type Message,
+} from '@aws-sdk/client-sqs';
+import * as z from 'zod';
+import { infrastructure } from '../../build/infrastructure.ts';
+import { region, type ClientOptions } from '../aws/account.ts';
+import type { Queue } from '../aws/resources.ts';
+import type { Component } from '../site.ts';
+import type { LocalFunction } from './function.ts';
+import type { Reply } from './sandbox-main.ts';
+
+/** Lambda's lowest setting, and as much as a laptop gains from. */
+const concurrency = 2;
+const mostWarmSandboxes = 4;
+const pauseAfterErrorMs = 100;
+
+const BatchResponse = z
+  .object({ batchItemFailures: z.array(z.object({ itemIdentifier: z.string() })).nullish() })
+  .nullish();
+
+/** Feeds a function from its queues. Stopping it lets the invocations under way finish. */
+export function eventSources(
+  fn: LocalFunction,
+  queues: readonly Queue[],
+  aws: ClientOptions,
+): Component {
+  const sqs = new SQSClient({ ...aws, maxAttempts: 1 });
+  let running: { stop: AbortController; pollers: Promise<void>[] } | undefined;
+
+  async function deliver(queue: Queue): Promise<void> {
+    // A poll is short and never cut off: the queue would hand its messages to the dead connection.
+    const { Messages = [] } = await sqs.send(
+      new ReceiveMessageCommand({
+        QueueUrl: queue.url,
+        MaxNumberOfMessages: infrastructure.batchSize,
+        WaitTimeSeconds: 1,
+        MessageSystemAttributeNames: ['All'],
+      }),
+    );
+    if (Messages.length === 0) return;
+    const reply = await fn.invoke({ Records: Messages.map((message) => recordOf(message, queue)) });
+    const Entries = succeeded(Messages, reply).map(({ MessageId: Id, ReceiptHandle }) => ({
+      Id,
+      ReceiptHandle,
+    }));
+    if (Entries.length > 0)
+      await sqs.send(new DeleteMessageBatchCommand({ QueueUrl: queue.url, Entries }));
+  }
+
+  async function keepDelivering(queue: Queue, stop: AbortSignal): Promise<void> {
+    while (!stop.aborted) await deliver(queue).catch(() => setTimeout(pauseAfterErrorMs));
+  }
+
+  return {
+    name: fn.name,
+    async start() {
+      if (running) return;
+      await fn.warmUp(Math.min(queues.length * concurrency, mostWarmSandboxes));
+      const stop = new AbortController();
+      const pollers = queues.flatMap((queue) =>
+        Array.from({ length: concurrency }, () => keepDelivering(queue, stop.signal)),
+      );
+      running = { stop, pollers };
+    },
+    async stop() {
+      running?.stop.abort();
+      await Promise.all(running?.pollers ?? []);
+      running = undefined;
+      await fn.kill();
+    },
+  };
+}
+
+function recordOf(message: Message, queue: Queue): object {
+  return {
+    messageId: message.MessageId,
+    receiptHandle: message.ReceiptHandle,
+    body: message.Body,
+    md5OfBody: message.MD5OfBody,
+    attributes: message.Attributes,
+    messageAttributes: {},
+    eventSource: 'aws:sqs',
+    eventSourceARN: queue.arn,
+    awsRegion: region,
+  };
+}
+
+/** An error, a malformed response or an unknown id fails the whole batch. */
+function succeeded(messages: Message[], reply: Reply): Message[] {
+  const response = reply.ok ? BatchResponse.safeParse(reply.result) : undefined;
+  if (!response?.success) return [];
+  const failed = (response.data?.batchItemFailures ?? []).map(
+    ({ itemIdentifier }) => itemIdentifier,
+  );
+  if (!failed.every((id) => messages.some(({ MessageId }) => MessageId === id))) return [];
+  return messages.filter(({ MessageId = '' }) => !failed.includes(MessageId));
+}

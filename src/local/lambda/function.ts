@@ -1,0 +1,79 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { infrastructure } from '../../build/infrastructure.ts';
+import { inPackage } from '../../build/paths.ts';
+import { Child } from '../child.ts';
+import { componentError } from '../program.ts';
+import type { Site } from '../site.ts';
+import type { Invocation, Reply } from './sandbox-main.ts';
+
+/** A bundle, run as Lambda runs it: in processes that are reused, and killed when they overrun. */
+export class LocalFunction {
+  readonly name: string;
+  readonly #bundle: string;
+  readonly #env: Record<string, string>;
+  readonly #log: string;
+  readonly #all = new Set<Child>();
+  #idle: Child[] = [];
+
+  constructor(site: Site, name: string, bundle: string, env: Record<string, string>) {
+    this.name = name;
+    this.#bundle = bundle;
+    this.#env = { ...env, AWS_LAMBDA_FUNCTION_NAME: name };
+    this.#log = site.workspace.logOf(name);
+  }
+
+  async warmUp(sandboxes: number): Promise<void> {
+    this.#idle.push(...(await Promise.all(Array.from({ length: sandboxes }, () => this.#spawn()))));
+  }
+
+  async invoke(event: unknown): Promise<Reply> {
+    const sandbox = this.#idle.pop() ?? (await this.#spawn());
+    const timeoutMs = infrastructure.timeoutSeconds * 1000;
+    const invocation: Invocation = {
+      event,
+      requestId: randomUUID(),
+      deadline: Date.now() + timeoutMs,
+    };
+    const timer = setTimeout(() => void sandbox.stop(), timeoutMs);
+    sandbox.process.send(invocation);
+    const reply = await nextReply(sandbox);
+    clearTimeout(timer);
+    if (reply) this.#idle.push(sandbox);
+    return reply ?? { ok: false };
+  }
+
+  /** Ends every process, in the middle of its invocation if it has one. */
+  async kill(): Promise<void> {
+    await Promise.all([...this.#all].map((sandbox) => sandbox.stop()));
+  }
+
+  async #spawn(): Promise<Child> {
+    const sandbox = new Child({
+      command: process.execPath,
+      args: [inPackage('src/local/lambda/sandbox-main.ts'), join(this.#bundle, 'index.mjs')],
+      env: this.#env,
+      log: this.#log,
+      ipc: true,
+    });
+    this.#all.add(sandbox);
+    void sandbox.ended.then(() => {
+      this.#all.delete(sandbox);
+      this.#idle = this.#idle.filter((other) => other !== sandbox);
+    });
+    if (await nextReply(sandbox)) return sandbox;
+    throw componentError(`${this.name} did not start: ${await sandbox.ended}.`, this.#log);
+  }
+}
+
+/** Undefined if the process ends first. */
+function nextReply({ process: child }: Child): Promise<Reply | undefined> {
+  return new Promise((resolve) => {
+    const finish = (reply?: Reply): void => {
+      child.off('message', finish).off('close', ended);
+      resolve(reply);
+    };
+    const ended = (): void => finish();
+    child.on('message', finish).on('close', ended);
+  });
+}

@@ -1,0 +1,34 @@
+// Lambda's side of one execution environment: loads a bundle, and runs one invocation at a time.
+import { pathToFileURL } from 'node:url';
+
+export interface Invocation {
+  event: unknown;
+  requestId: string;
+  deadline: number;
+}
+
+export type Reply = { ok: true; result?: unknown } | { ok: false };
+
+type Handler = (event: unknown, context: object) => Promise<unknown>;
+
+const { handler } = (await import(pathToFileURL(process.argv[2] ?? '').href)) as {
+  handler: Handler;
+};
+const reply = (message: Reply): unknown => process.send?.(message);
+
+process.on('message', ({ event, requestId, deadline }: Invocation) => {
+  const context = {
+    awsRequestId: requestId,
+    functionName: process.env.AWS_LAMBDA_FUNCTION_NAME,
+    getRemainingTimeInMillis: () => deadline - Date.now(),
+  };
+  handler(event, context).then(
+    (result) => reply({ ok: true, result }),
+    (error: unknown) => {
+      console.error('Invoke error', error);
+      reply({ ok: false });
+    },
+  );
+});
+process.on('disconnect', () => process.exit());
+reply({ ok: true });

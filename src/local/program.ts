@@ -1,0 +1,71 @@
+import { readFileSync } from 'node:fs';
+import { stripVTControlCharacters } from 'node:util';
+import { Child } from './child.ts';
+import { StackError } from './errors.ts';
+import { poll } from './polling.ts';
+import type { Component, Site } from './site.ts';
+
+export interface ProgramOptions {
+  name: string;
+  command: string;
+  args: readonly string[];
+  env?: Record<string, string>;
+  isReady: () => Promise<boolean>;
+  /** How long it has after SIGTERM. By default it is killed at once. */
+  graceMs?: number;
+}
+
+const startTimeoutMs = 90_000;
+
+/** A component that is one process. */
+export class Program implements Component {
+  readonly name: string;
+  readonly #site: Site;
+  readonly #options: ProgramOptions;
+  #child: Child | undefined;
+
+  constructor(site: Site, options: ProgramOptions) {
+    this.name = options.name;
+    this.#site = site;
+    this.#options = options;
+  }
+
+  async start(): Promise<void> {
+    if (this.#child) return;
+    const { workspace, tools, signal } = this.#site;
+    const { command, args, isReady } = this.#options;
+    const env = { PATH: tools, HOME: workspace.state, ...this.#options.env };
+    const child = new Child({ command, args, env, log: workspace.logOf(this.name) });
+    this.#child = child;
+
+    const died = new AbortController();
+    let started = false;
+    void child.ended.then((how) => {
+      const expected = this.#child !== child;
+      if (!expected) this.#child = undefined;
+      if (!started) died.abort(this.#failure('did not start', how));
+      else if (!expected) this.#site.crashed(this.#failure('stopped', how));
+    });
+    const options = { timeoutMs: startTimeoutMs, signal: AbortSignal.any([signal, died.signal]) };
+    started = await poll(isReady, options);
+    died.signal.throwIfAborted();
+    if (!started)
+      throw this.#failure('did not start', `it was not ready in ${startTimeoutMs / 1000} s`);
+  }
+
+  async stop(): Promise<void> {
+    const child = this.#child;
+    this.#child = undefined;
+    await child?.stop(this.#options.graceMs);
+  }
+
+  #failure(what: string, why: string): StackError {
+    return componentError(`${this.name} ${what}: ${why}.`, this.#site.workspace.logOf(this.name));
+  }
+}
+
+export function componentError(message: string, log: string): StackError {
+  const lines = stripVTControlCharacters(readFileSync(log, 'utf8')).split('\n').filter(Boolean);
+  const tail = lines.slice(-3).map((line) => `  ${line.slice(0, 300)}`);
+  return new StackError([message, ...tail, `See ${log}`].join('\n'));
+}

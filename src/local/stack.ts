@@ -1,0 +1,190 @@
+import { delimiter, join, resolve } from 'node:path';
+import { loadApp } from '../build/app-kinds.ts';
+import { buildBundles, type Bundles } from '../build/bundles.ts';
+import { functionEnvironment } from '../build/infrastructure.ts';
+import { bundledApp, inPackage } from '../build/paths.ts';
+import { finishAll } from '../shared/host/waiting.ts';
+import type { App } from '../shared/runtime/app.ts';
+import type { Settings } from '../shared/runtime/settings.ts';
+import { awsEnvironment, clientOptions, type ClientOptions } from './aws/account.ts';
+import { drained } from './aws/drained.ts';
+import { eventBridge } from './aws/event-bridge.ts';
+import { Front } from './aws/front.ts';
+import { createQueue, createTables, registerCluster, tables, type Queue } from './aws/resources.ts';
+import { startStandIns } from './aws/stand-ins.ts';
+import { StackError } from './errors.ts';
+import { startControlPlane, type ControlPlane } from './kubernetes/control-plane.ts';
+import { kubeconfigOf, makeCertificate } from './kubernetes/credentials.ts';
+import { startEtcd } from './kubernetes/etcd.ts';
+import { startWatcher } from './kubernetes/watcher.ts';
+import { eventSources } from './lambda/event-source.ts';
+import { LocalFunction } from './lambda/function.ts';
+import type { Component, Site } from './site.ts';
+import { Supervisor } from './supervisor.ts';
+import { ensureTools } from './tools.ts';
+import { Workspace } from './workspace.ts';
+
+export interface StackOptions {
+  /** Default: `east` and `west`. */
+  clusters?: readonly string[];
+  /** The file that exports the app. Default: the bundled one. */
+  app?: string;
+  /** Where the stack's folder goes. Default: `.outrigger`. */
+  root?: string;
+  settings?: Partial<Settings>;
+  watcherSettings?: Record<string, number>;
+  progress?: (step: string) => void;
+  signal?: AbortSignal;
+}
+
+export interface LocalCluster extends ControlPlane {
+  queue: Queue;
+  watcherUrl: string;
+}
+
+export interface Stack {
+  workspace: Workspace;
+  clusters: LocalCluster[];
+  front: Front;
+  /** For an AWS client of one's own. */
+  aws: ClientOptions;
+  notifyQueue: Queue;
+  functions: Record<'reconcile' | 'notify', LocalFunction>;
+  /** What a shell needs to work with the stack. */
+  env: Record<string, string>;
+  /** Aborts when the stack is to end, with a `StackError` if a component died. */
+  signal: AbortSignal;
+  component(name: string): Component;
+  /** Waits until no message is waiting or being handled. */
+  idle(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** Starts real Kubernetes control planes, stand-ins for AWS, and the app's bundles between them. */
+export async function startStack(options: StackOptions = {}): Promise<Stack> {
+  const tools = await ensureTools((step) => options.progress?.(step), options.signal);
+  const workspace = await Workspace.claim(resolve(options.root ?? '.outrigger'));
+  const site = new Supervisor(workspace, tools, options.signal);
+  try {
+    const parts = await startParts(site, options);
+    const component = (name: string): Component => site.component(name);
+    const urls = [parts.notifyQueue.url, ...parts.clusters.map(({ queue }) => queue.url)];
+    const idle = async (): Promise<void> => {
+      if (await drained(parts.aws, urls, site.signal)) return;
+      throw new StackError(`The queues do not run empty.\nSee ${workspace.logOf('reconcile')}`);
+    };
+    return { ...parts, workspace, signal: site.signal, component, idle, stop: () => site.stop() };
+  } catch (error) {
+    const cause: unknown = site.signal.aborted ? site.signal.reason : error;
+    await site.stop();
+    throw cause;
+  }
+}
+
+type Parts = Omit<Stack, 'workspace' | 'signal' | 'component' | 'idle' | 'stop'>;
+
+async function startParts(site: Site, options: StackOptions): Promise<Parts> {
+  const { clusters: names = ['east', 'west'], settings = {}, progress } = options;
+  const appFile = resolve(options.app ?? bundledApp);
+  const app = await loadApp(appFile);
+
+  progress?.(`Starting the clusters (${names.join(', ')}) and the stand-ins for AWS`);
+  const starting = [
+    startKubernetes(site, names, app),
+    startStandIns(site).then((ports) => Front.start(site, ports)),
+    buildBundles(appFile, join(site.workspace.state, 'bundles')),
+  ] as const;
+  await Promise.allSettled(starting);
+  const [planes, front, bundles] = await Promise.all(starting);
+
+  progress?.('Starting the functions and the watchers');
+  const aws = clientOptions(front.url, 'admin');
+  await createTables(aws);
+  const notifyQueue = await createQueue(aws, 'outrigger-notify', false);
+  const registered = await finishAll(
+    planes.map(async (plane) => ({ ...plane, queue: await registerCluster(aws, plane) })),
+  );
+  await site.launch(eventBridge(site, front, notifyQueue.url));
+
+  const functions = defineFunctions(site, bundles, { awsUrl: front.url, notifyQueue, settings });
+  const lambda = clientOptions(front.url, 'lambda');
+  await finishAll([
+    site.launch(
+      eventSources(
+        functions.reconcile,
+        registered.map(({ queue }) => queue),
+        lambda,
+      ),
+    ),
+    site.launch(eventSources(functions.notify, [notifyQueue], lambda)),
+  ]);
+
+  const watcher = {
+    app,
+    bundle: bundles.watcher,
+    awsUrl: front.url,
+    settings: { heartbeatSeconds: settings.heartbeatSeconds, ...options.watcherSettings },
+  };
+  const clusters = await finishAll(
+    registered.map(async (cluster) => ({
+      ...cluster,
+      watcherUrl: await startWatcher(site, cluster, { ...watcher, queueUrl: cluster.queue.url }),
+    })),
+  );
+  return {
+    clusters,
+    front,
+    aws,
+    notifyQueue,
+    functions,
+    env: await shellEnvironment(site, planes, front),
+  };
+}
+
+async function startKubernetes(
+  site: Site,
+  names: readonly string[],
+  app: App,
+): Promise<ControlPlane[]> {
+  const shared = { app, certificate: await makeCertificate(site), etcdUrl: await startEtcd(site) };
+  return finishAll(names.map((name) => startControlPlane(site, name, shared)));
+}
+
+function defineFunctions(
+  site: Site,
+  bundles: Bundles,
+  { awsUrl, notifyQueue, settings }: { awsUrl: string; notifyQueue: Queue; settings: object },
+): Stack['functions'] {
+  const cell = {
+    ...tables,
+    notifyQueueUrl: notifyQueue.url,
+    notifyDeadLetterUrl: notifyQueue.deadLetterUrl,
+  };
+  const define = (name: keyof Stack['functions']): LocalFunction =>
+    new LocalFunction(site, name, bundles[name], {
+      ...awsEnvironment(awsUrl, name),
+      ...functionEnvironment(name, cell),
+      OUTRIGGER_SETTINGS: JSON.stringify(settings),
+    });
+  return { reconcile: define('reconcile'), notify: define('notify') };
+}
+
+async function shellEnvironment(
+  { workspace, tools }: Site,
+  planes: readonly ControlPlane[],
+  front: Front,
+): Promise<Record<string, string>> {
+  const bin = await workspace.link({
+    kubectl: join(tools, 'kubectl'),
+    helm: join(tools, 'helm'),
+    outrigger: inPackage('bin/outrigger'),
+  });
+  return {
+    KUBECONFIG: await workspace.write(
+      'kubeconfig',
+      kubeconfigOf(planes.map(({ logins }) => logins.admin)),
+    ),
+    PATH: [bin, process.env.PATH].filter(Boolean).join(delimiter),
+    ...awsEnvironment(front.url, 'admin'),
+  };
+}

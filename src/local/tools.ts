@@ -1,0 +1,68 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, rename, rm, symlink, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { digest } from '../shared/host/digest.ts';
+import { errorName } from '../shared/host/errors.ts';
+import { StackError } from './errors.ts';
+
+const packages = [
+  'kubernetes-server=1.34',
+  'kubernetes-client=1.34',
+  'kubernetes-helm=4',
+  'etcd=3.4',
+  'moto=5.1',
+  'flask=3',
+  'flask-cors',
+  'openssl=3',
+];
+
+const micromambaGuide =
+  'https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html';
+
+export const run = promisify(execFile);
+
+/** Returns the folder of the stack's programs, after installing them if this is the first use. */
+export async function ensureTools(
+  progress: (step: string) => void,
+  signal?: AbortSignal,
+): Promise<string> {
+  const { OUTRIGGER_CACHE, XDG_CACHE_HOME } = process.env;
+  const cache = resolve(
+    OUTRIGGER_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'outrigger'),
+  );
+  const installed = join(cache, `tools-${digest(packages).slice(0, 8)}`);
+  if (existsSync(installed)) return join(installed, 'bin');
+
+  progress(`Installing Kubernetes, etcd and moto into ${cache} (first run only, about 1.5 GB)`);
+  await mkdir(cache, { recursive: true });
+  // A conda prefix cannot be moved, so a link is what marks it as complete.
+  const staging = await mkdtemp(`${installed}.`);
+  const prefix = join(staging, 'env');
+  const channel = ['--override-channels', '--channel', 'conda-forge'];
+  try {
+    await run('micromamba', ['create', '--yes', '--prefix', prefix, ...channel, ...packages], {
+      signal,
+    });
+  } catch (error) {
+    await rm(staging, { recursive: true, force: true });
+    signal?.throwIfAborted();
+    throw await installError(error, join(cache, 'install.log'));
+  }
+  await symlink(prefix, join(staging, 'link'));
+  await rename(join(staging, 'link'), installed);
+  return join(installed, 'bin');
+}
+
+async function installError(error: unknown, log: string): Promise<StackError> {
+  if (errorName(error) === 'ENOENT') {
+    return new StackError(
+      `micromamba is needed to install the local stack, and it is not on the PATH.\nGet it from ${micromambaGuide}`,
+    );
+  }
+  const output = error instanceof Error ? error.message.trim() : String(error);
+  await writeFile(log, output);
+  return new StackError(`micromamba failed: ${output.split('\n').at(-1) ?? ''}\nSee ${log}`);
+}

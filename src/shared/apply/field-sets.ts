@@ -1,0 +1,66 @@
+import { isDeepStrictEqual } from 'node:util';
+import { fieldOf, isRecord, type FieldSet, type KubeObject } from '../kube/objects.ts';
+
+/** The fields that a manager's last apply left it owning. */
+export function appliedFields(
+  object: KubeObject,
+  fieldManager: string,
+  subresource?: 'status',
+): FieldSet {
+  const entry = object.metadata.managedFields?.find(
+    (candidate) =>
+      candidate.manager === fieldManager &&
+      candidate.operation === 'Apply' &&
+      candidate.subresource === subresource,
+  );
+  return entry?.fieldsV1 ?? {};
+}
+
+/** The names in one top-level map that a field set holds. */
+export function keysIn(fields: FieldSet, field: string): string[] {
+  return members(fields[`f:${field}`] ?? {}).map((member) => member.slice('f:'.length));
+}
+
+/** The keys of a map, such as `data`, that nobody has edited or removed since a manager's apply. */
+export function appliedKeys(object: KubeObject, fieldManager: string, field: string): string[] {
+  return keysIn(appliedFields(object, fieldManager), field);
+}
+
+/**
+ * Whether applying `desired` would certainly change nothing: the manager owns exactly those fields,
+ * and they have those values. False may still be no change, since the server adds defaults.
+ */
+export function isApplied(desired: KubeObject, live: KubeObject, fieldManager: string): boolean {
+  // What identifies an object is owned by nobody.
+  const metadata = { ...desired.metadata, name: undefined, namespace: undefined };
+  const content = { ...desired, apiVersion: undefined, kind: undefined, metadata };
+  return matches(content, live, appliedFields(live, fieldManager));
+}
+
+function members(fields: FieldSet): string[] {
+  return Object.keys(fields).filter((member) => member !== '.');
+}
+
+function matches(desired: unknown, live: unknown, owned: FieldSet): boolean {
+  const names = members(owned);
+  if (names.length === 0) return isDeepStrictEqual(desired, live);
+  if (!Array.isArray(desired) && !isRecord(desired)) return false;
+  const wanted = Object.values(desired).filter((value) => value !== undefined);
+  return (
+    wanted.length === names.length &&
+    names.every((name) => matches(member(desired, name), member(live, name), owned[name] ?? {}))
+  );
+}
+
+/** Follows one step of `FieldsV1`: `f:` a field, `k:` a list item by its keys, `v:` by its value. */
+function member(container: unknown, step: string): unknown {
+  const text = step.slice(2);
+  if (step.startsWith('f:')) return fieldOf(container, text);
+  if (!Array.isArray(container)) return undefined;
+  const identity: unknown = JSON.parse(text);
+  return container.find((item: unknown) =>
+    step.startsWith('k:') && isRecord(identity)
+      ? Object.entries(identity).every(([name, value]) => fieldOf(item, name) === value)
+      : isDeepStrictEqual(item, identity),
+  );
+}

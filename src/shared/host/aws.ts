@@ -1,0 +1,16 @@
+import http from 'node:http';
+import https from 'node:https';
+
+/**
+ * Options for every AWS client. The SDK has no timeouts of its own, and sharing the agents lets the
+ * clients of many tenants share connections.
+ */
+export const awsClientOptions = {
+  requestHandler: {
+    connectionTimeout: 2_000,
+    requestTimeout: 4_000,
+    throwOnRequestTimeout: true,
+    httpAgent: new http.Agent({ keepAlive: true }),
+    httpsAgent: new https.Agent({ keepAlive: true }),
+  },
+};

@@ -1,0 +1,32 @@
+/** What the watcher and the runtime need of the machine. It is passed in, so it can be simulated. */
+export interface Host {
+  clock: Clock;
+  random: Random;
+  log: Log;
+}
+
+export interface Clock {
+  /** Milliseconds since the epoch. */
+  now(): number;
+  /** Calls back once, after a delay. Returns a function that cancels the call. */
+  after(ms: number, callback: () => void): () => void;
+}
+
+export interface Random {
+  /** A number from 0 up to, but not including, 1. */
+  fraction(): number;
+  /** A string that never repeats. */
+  id(): string;
+}
+
+export type LogFields = Record<string, string | number | boolean | string[] | undefined>;
+
+export type Log = Record<'info' | 'warn' | 'error', (message: string, fields?: LogFields) => void>;
+
+export function withFields(log: Log, common: LogFields): Log {
+  return {
+    info: (message, fields) => log.info(message, { ...common, ...fields }),
+    warn: (message, fields) => log.warn(message, { ...common, ...fields }),
+    error: (message, fields) => log.error(message, { ...common, ...fields }),
+  };
+}

@@ -1,0 +1,52 @@
+import * as z from 'zod';
+import { errorName, stackFrames } from '../host/errors.ts';
+import type { LogFields } from '../host/host.ts';
+
+/** The parts of a `Status` that cannot quote a value. Its messages do, so they are never read. */
+const Status = z
+  .object({
+    reason: z
+      .string()
+      .regex(/^[A-Za-z]+$/)
+      .optional(),
+    metadata: z.object({ continue: z.string().optional() }).optional(),
+    details: z
+      .object({ causes: z.array(z.object({ field: z.string().optional() })).optional() })
+      .optional(),
+  })
+  .catch({});
+
+/** A failed call to the API server. Its message is safe to show. */
+export class KubeError extends Error {
+  override name = 'KubeError';
+  /** The HTTP status, if an answer came. */
+  status?: number;
+  /** The paths of the fields that the server objected to. */
+  fields: string[] = [];
+  /** Lets a list go on after its snapshot has expired. */
+  continueToken?: string;
+
+  static refused(action: string, status: number, body: unknown): KubeError {
+    const { reason, details, metadata } = Status.parse(body);
+    const fields = [...new Set(details?.causes?.flatMap(({ field }) => field || []))].sort();
+    const answer = [status, reason, fields.length > 0 && `at ${fields.join(', ')}`];
+    const error = new KubeError(
+      `Cannot ${action}: the API server answered ${answer.filter(Boolean).join(' ')}`,
+    );
+    return Object.assign(error, { status, fields, continueToken: metadata?.continue });
+  }
+
+  static unanswered(action: string, cause: unknown): KubeError {
+    return new KubeError(`Cannot ${action}: no answer from the API server (${errorName(cause)})`);
+  }
+}
+
+export function hasStatus(error: unknown, status: number): error is KubeError {
+  return error instanceof KubeError && error.status === status;
+}
+
+/** As much of an error as is safe to log. */
+export function loggable(error: unknown): LogFields {
+  if (error instanceof KubeError) return { cause: error.message };
+  return { cause: errorName(error), stack: stackFrames(error) };
+}

@@ -1,0 +1,70 @@
+import https from 'node:https';
+import type { Readable } from 'node:stream';
+import { errorName } from '../host/errors.ts';
+
+export interface KubeRequest {
+  method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
+  /** With its query, and already escaped. */
+  path: string;
+  headers: Record<string, string>;
+  body?: string;
+  /** The answer is a stream that may be silent for long, and the caller minds the time. */
+  streaming?: boolean;
+}
+
+export interface KubeResponse {
+  status: number;
+  body: Readable;
+}
+
+/** Carries one request to one API server. */
+export type Transport = (request: KubeRequest, signal: AbortSignal) => Promise<KubeResponse>;
+
+export interface Connection {
+  server: string;
+  tls: Pick<https.RequestOptions, 'ca' | 'cert' | 'key' | 'servername' | 'rejectUnauthorized'>;
+  token?: string;
+}
+
+const silenceLimitMs = 10_000;
+
+/** A keep-alive transport. It asks for the connection at each request, so that tokens can rotate. */
+export function httpsTransport(connect: () => Promise<Connection>): Transport {
+  const agent = new https.Agent({ keepAlive: true });
+
+  const send: Transport = async (request, signal) => {
+    const { server, tls, token } = await connect();
+    const { method, path, body, streaming } = request;
+    const headers = { ...request.headers, 'user-agent': 'outrigger' };
+    const options: https.RequestOptions = {
+      ...tls,
+      agent,
+      signal,
+      method,
+      path: new URL(server).pathname.replace(/\/$/, '') + path,
+      headers: token === undefined ? headers : { ...headers, authorization: `Bearer ${token}` },
+      timeout: streaming ? 0 : silenceLimitMs,
+    };
+
+    return new Promise((resolve, reject) => {
+      let answered = false;
+      const call = https.request(server, options, (response) => {
+        answered = true;
+        resolve({ status: response.statusCode ?? 0, body: response });
+      });
+      call.on('timeout', () => {
+        call.destroy(Object.assign(new Error('The API server is silent'), { code: 'ETIMEDOUT' }));
+      });
+      call.on('error', (error) => {
+        // Connections die unnoticed while a function is frozen. Each try uses one of them up.
+        const stale = !answered && call.reusedSocket && errorName(error) === 'ECONNRESET';
+        if (stale) resolve(send(request, signal));
+        else reject(error);
+      });
+      // Without a length, the server ignores the body of a DELETE, and so its preconditions.
+      if (body !== undefined) call.setHeader('content-length', Buffer.byteLength(body));
+      call.end(body);
+    });
+  };
+  return send;
+}

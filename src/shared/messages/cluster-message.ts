@@ -1,0 +1,73 @@
+import * as z from 'zod';
+import { digest } from '../host/digest.ts';
+import type { Random } from '../host/host.ts';
+import { Key, keyText } from './key.ts';
+import type { Envelope } from './queues.ts';
+
+// Fields that a newer sender adds are ignored. A change that older readers cannot ignore raises `v`.
+const Common = z.object({
+  v: z.literal(1),
+  /** How often the message has been put off because it could not be handled. */
+  attempt: z.int().min(0).optional(),
+});
+
+const name = z.string().min(1).max(63);
+const version = z.string().max(2048);
+
+/** From the least to the most that an event can mean. Each includes those before it. */
+export const changes = ['status', 'content', 'membership'] as const;
+export type Change = (typeof changes)[number];
+
+/** The watcher saw an object change. `membership` means that it came, went or was relabelled. */
+const Changed = Common.extend({
+  type: z.literal('changed'),
+  object: Key,
+  version,
+  change: z.enum(changes),
+});
+export type Changed = z.infer<typeof Changed>;
+
+/** Asks for a pass over an object. With an edge or a timer, only if that still calls for one. */
+const Wake = Common.extend({
+  type: z.literal('wake'),
+  object: Key,
+  /** Absent: every controller of the object's kind. */
+  controller: name.optional(),
+  edge: z
+    .object({
+      topic: z.string().max(1500),
+      variant: z.string().max(32),
+      version: version.optional(),
+    })
+    .optional(),
+  timer: z.object({ name, at: z.number() }).optional(),
+});
+export type Wake = z.infer<typeof Wake>;
+
+const Heartbeat = Common.extend({ type: z.literal('heartbeat') });
+
+/** Asks for a pass over every object: of all kinds, or of one from where the last page ended. */
+const Resync = Common.extend({
+  type: z.literal('resync'),
+  kind: Key.pick({ group: true, kind: true }).optional(),
+  continue: z.string().max(4096).optional(),
+});
+export type Resync = z.infer<typeof Resync>;
+
+/** What a cluster's queue carries. */
+export const ClusterMessage = z.discriminatedUnion('type', [Changed, Wake, Heartbeat, Resync]);
+export type ClusterMessage = z.infer<typeof ClusterMessage>;
+
+/** Messages about the same subject are never handled by two workers at once. */
+export function subjectOf(message: ClusterMessage): string {
+  return 'object' in message ? keyText(message.object) : message.type;
+}
+
+export function fifoEnvelope(message: ClusterMessage, random: Random): Envelope {
+  return {
+    body: JSON.stringify(message),
+    groupId: digest(subjectOf(message)),
+    // An id made from the content would swallow a second, needed wake-up for five minutes.
+    deduplicationId: random.id(),
+  };
+}

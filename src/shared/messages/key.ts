@@ -1,0 +1,45 @@
+import * as z from 'zod';
+import { groupOf, type Resource } from '../kube/kind.ts';
+import { refText, type LiveMeta, type ObjectRef } from '../kube/objects.ts';
+import { isPathSegment } from '../kube/paths.ts';
+
+/** Names an object within a cluster. Which cluster is told by the queue, never by the message. */
+export const Key = z.object({
+  group: z.string().regex(/^[a-z0-9.-]{0,253}$/),
+  kind: z.string().regex(/^[A-Za-z0-9-]{1,63}$/),
+  namespace: z
+    .string()
+    .regex(/^[a-z0-9-]{1,63}$/)
+    .optional(),
+  name: z.string().max(253).refine(isPathSegment),
+});
+export type Key = z.infer<typeof Key>;
+
+export function keyOf(resource: Pick<Resource, 'apiVersion' | 'kind'>, ref: ObjectRef): Key {
+  const { namespace, name } = ref;
+  return { group: groupOf(resource), kind: resource.kind, namespace, name };
+}
+
+export function isOfKind(key: Key, resource: Resource): boolean {
+  return (
+    key.kind === resource.kind &&
+    key.group === groupOf(resource) &&
+    (key.namespace !== undefined) === resource.namespaced
+  );
+}
+
+/** `ExternalSecret.outrigger.dev`, or `Secret`. */
+export function kindText({ group, kind }: Pick<Key, 'group' | 'kind'>): string {
+  return group === '' ? kind : `${kind}.${group}`;
+}
+
+export function keyText(key: Key): string {
+  return `${kindText(key)}/${refText(key)}`;
+}
+
+/** The version of whatever does not exist. */
+export const missing = 'missing';
+
+export function objectVersion(metadata: LiveMeta | undefined): string {
+  return metadata ? `${metadata.uid}/${metadata.resourceVersion}` : missing;
+}

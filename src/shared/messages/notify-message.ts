@@ -1,0 +1,25 @@
+import * as z from 'zod';
+import { ClusterMessage } from './cluster-message.ts';
+
+const Common = z.object({ v: z.literal(1), cluster: z.string() });
+
+/** A cluster's message, sent with a delay. FIFO queues cannot delay one message. */
+const Later = Common.extend({ type: z.literal('later'), message: ClusterMessage });
+
+/** Wakes one page of a topic's readers: those that have not seen `version`. */
+const FanOut = Common.extend({
+  type: z.literal('fan-out'),
+  topic: z.string(),
+  /** Absent: the readers of every variant. */
+  variant: z.string().optional(),
+  /** Absent: every reader. */
+  version: z.string().optional(),
+  /** For the readers of a list: the object that joined or left it. */
+  member: z.string().optional(),
+  cursor: z.string().optional(),
+});
+export type FanOut = z.infer<typeof FanOut>;
+
+/** What the functions send to the notify queue. No cluster can send to it. */
+export const NotifyMessage = z.discriminatedUnion('type', [Later, FanOut]);
+export type NotifyMessage = z.infer<typeof NotifyMessage>;

@@ -1,0 +1,23 @@
+import { SendMessageBatchCommand, SQSClient, type SQSClientConfig } from '@aws-sdk/client-sqs';
+import { awsClientOptions } from '../host/aws.ts';
+import type { Queues } from './queues.ts';
+
+export function sqsQueues(config: SQSClientConfig = {}): Queues {
+  const sqs = new SQSClient({ ...awsClientOptions, useQueueUrlAsEndpoint: false, ...config });
+  return {
+    async send(url, batch) {
+      const entries = batch.map((envelope, index) => ({
+        Id: String(index),
+        MessageBody: envelope.body,
+        MessageGroupId: envelope.groupId,
+        MessageDeduplicationId: envelope.deduplicationId,
+        DelaySeconds: envelope.delaySeconds,
+      }));
+      const result = await sqs.send(
+        new SendMessageBatchCommand({ QueueUrl: url, Entries: entries }),
+      );
+      const accepted = new Set(result.Successful?.map(({ Id }) => Number(Id)));
+      return batch.filter((_, index) => !accepted.has(index));
+    },
+  };
+}

@@ -1,0 +1,13 @@
+import * as z from 'zod';
+
+/** A kind that an app needs events for. The build writes these, and the watcher reads them. */
+export const WatchedKind = z.object({
+  apiVersion: z.string(),
+  kind: z.string(),
+  plural: z.string(),
+  namespaced: z.boolean(),
+  fieldSelector: z.string().optional(),
+  /** Some controller reads or owns the kind, so even a change of status alone is news. */
+  hasReaders: z.boolean(),
+});
+export type WatchedKind = z.infer<typeof WatchedKind>;

@@ -1,0 +1,49 @@
+import { withFields, type Host } from '../host/host.ts';
+import type { Queues } from '../messages/queues.ts';
+import { Ledger } from './ledger/ledger.ts';
+import type { Table } from './ledger/table.ts';
+import { Post } from './post.ts';
+import type { RegistryEntry } from './registry/entry.ts';
+import type { Settings } from './settings.ts';
+
+/** Everything outside the process that both functions use. */
+export interface Cell extends Host {
+  settings: Settings;
+  metrics: Metrics;
+  ledgerTable: Table;
+  registryTable: Table;
+  queues: Queues;
+  notifyQueueUrl: string;
+}
+
+export interface Metrics {
+  pass(controller: string, result: PassResult, seconds: number): void;
+  count(
+    name: 'dead_letters_total' | 'deferrals_total' | 'heartbeats_total' | 'changes_total',
+  ): void;
+}
+
+export type PassResult = 'success' | 'requeue_after' | 'error' | 'terminal_error';
+
+/** The cell as it is for one cluster. Code that is given a scope cannot reach any other cluster. */
+export interface Scope extends Host {
+  settings: Settings;
+  metrics: Metrics;
+  cluster: RegistryEntry;
+  ledger: Ledger;
+  post: Post;
+}
+
+export function scopeOf(cell: Cell, cluster: RegistryEntry): Scope {
+  const { clock, random, settings, metrics } = cell;
+  return {
+    clock,
+    random,
+    settings,
+    metrics,
+    cluster,
+    log: withFields(cell.log, { cluster: cluster.name }),
+    ledger: new Ledger(cell.ledgerTable, cluster.name, clock, settings.rowLifetimeSeconds),
+    post: new Post(cell, cluster),
+  };
+}

@@ -1,0 +1,58 @@
+import { digest } from '../host/digest.ts';
+import { errorName } from '../host/errors.ts';
+import type { Cell } from './cell.ts';
+import { sendAll } from './post.ts';
+
+/** One message, as a queue delivered it. */
+export interface Delivery {
+  id: string;
+  body: string;
+  queueArn: string;
+  /** On a FIFO queue. */
+  groupId?: string;
+  receiveCount: number;
+}
+
+export function jsonOf({ body }: Delivery): unknown {
+  try {
+    return JSON.parse(body);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Moves an unreadable message at once: left to the redrive policy, it would block its group for
+ * minutes. The body may hold anything, so it is not logged.
+ */
+export async function deadLetter(cell: Cell, url: string, delivery: Delivery): Promise<void> {
+  const { id, body, groupId } = delivery;
+  await sendAll(cell, url, [{ body, groupId, deduplicationId: groupId && digest(id) }]);
+  cell.log.error('Moved an unreadable message to the dead-letter queue', { messageId: id });
+  cell.metrics.count('dead_letters_total');
+}
+
+/** Runs the work for some deliveries, and returns their ids if they must be delivered again. */
+export async function unfinished(
+  { log }: Cell,
+  deliveries: readonly Delivery[],
+  work: () => Promise<void>,
+): Promise<string[]> {
+  try {
+    await work();
+    return [];
+  } catch (error) {
+    const messageIds = deliveries.map(({ id }) => id);
+    log.error('Returning messages to their queue', { cause: errorName(error), messageIds });
+    return messageIds;
+  }
+}
+
+/** A FIFO queue keeps its order only if all that follows a failure in its group is returned too. */
+export function withFollowers(deliveries: readonly Delivery[], failedIds: string[]): string[] {
+  const blocked = new Set<string | undefined>();
+  return deliveries.flatMap(({ id, groupId }) => {
+    if (failedIds.includes(id)) blocked.add(groupId);
+    return blocked.has(groupId) ? id : [];
+  });
+}

@@ -1,0 +1,37 @@
+import type { Host } from '../host/host.ts';
+import { Event } from '../kube/built-in.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { KubeError } from '../kube/errors.ts';
+import { timestamp } from './conditions.ts';
+import type { Subject } from './subject.ts';
+
+export type Note = Pick<Event, 'type' | 'reason' | 'message'>;
+
+/** Events are a courtesy: failing to record one does not fail the pass. */
+export async function recordEvent(
+  { clock, random, log }: Host,
+  kube: KubeClient,
+  subject: Subject,
+  note: Note,
+): Promise<void> {
+  const { apiVersion, kind, metadata } = subject.live;
+  const { namespace, name, uid } = metadata;
+  const now = timestamp(clock.now());
+  const event: Event = {
+    apiVersion: 'v1',
+    kind: 'Event',
+    metadata: { namespace: namespace ?? 'default', name: `outrigger.${random.id()}` },
+    involvedObject: { apiVersion, kind, namespace, name, uid },
+    source: { component: subject.fieldManager },
+    firstTimestamp: now,
+    lastTimestamp: now,
+    count: 1,
+    ...note,
+  };
+  try {
+    await kube.create(Event, event);
+  } catch (error) {
+    if (!(error instanceof KubeError)) throw error;
+    log.warn('Event not recorded', { cause: error.message });
+  }
+}

@@ -1,0 +1,72 @@
+import { ChildError } from '../apply/children.ts';
+import { errorName } from '../host/errors.ts';
+import { hasStatus, KubeError } from '../kube/errors.ts';
+import type { Verdict } from './conditions.ts';
+
+/** A failure that may pass by itself. The message goes into status as it is: keep values out. */
+export class RetryableError extends Error {
+  override name = 'RetryableError';
+  readonly reason: string;
+
+  constructor(reason: string, message: string) {
+    super(message);
+    this.reason = reason;
+  }
+}
+
+/**
+ * A failure that lasts until the object, or something that the pass read, changes. It is not
+ * retried. The message goes into status as it is: keep values out.
+ */
+export class TerminalError extends Error {
+  override name = 'TerminalError';
+  readonly reason: string;
+
+  constructor(reason: string, message: string) {
+    super(message);
+    this.reason = reason;
+  }
+}
+
+/** An Event's note may be no longer. */
+const maxMessageLength = 1024;
+
+/** Decides what a failure means. After a pass has seen values, a stranger's message may quote one. */
+export function verdictOf(error: unknown, sawValues: boolean): Verdict {
+  const { state, reason, message } = classify(error, sawValues);
+  return { state, reason, message: message.slice(0, maxMessageLength).toWellFormed() };
+}
+
+function classify(error: unknown, sawValues: boolean): Verdict {
+  if (error instanceof TerminalError || error instanceof ChildError) {
+    return { state: 'stalled', reason: error.reason, message: error.message };
+  }
+  if (error instanceof RetryableError) {
+    return { state: 'retrying', reason: error.reason, message: error.message };
+  }
+  if (error instanceof KubeError) {
+    return isFinal(error)
+      ? { state: 'stalled', reason: 'Rejected', message: error.message }
+      : { state: 'retrying', reason: 'KubernetesError', message: error.message };
+  }
+  const message =
+    error instanceof Error && !sawValues
+      ? `${error.name}: ${error.message}`
+      : `${errorName(error)}. Its message is withheld, as it may hold a value; the log has its stack.`;
+  return {
+    state: 'retrying',
+    reason: 'ControllerError',
+    message: `The controller threw ${message}`,
+  };
+}
+
+/** Somebody else wrote between our read and our write. */
+export function isLostRace(error: unknown): boolean {
+  return hasStatus(error, 409) || (hasStatus(error, 422) && error.fields.includes('metadata.uid'));
+}
+
+/** Admission policies answer 422 too, but name no field, and nothing wakes us when they change. */
+function isFinal(error: KubeError): boolean {
+  const invalid = error.status === 422 && error.fields.length > 0 && !isLostRace(error);
+  return invalid || error.status === 413;
+}

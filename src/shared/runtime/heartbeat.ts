@@ -1,0 +1,32 @@
+import { digest } from '../host/digest.ts';
+import { Lease } from '../kube/built-in.ts';
+import type { KubeClient } from '../kube/client.ts';
+import type { Scope } from './cell.ts';
+import { releaseTimers } from './timers.ts';
+
+const missedBeforeStale = 3;
+
+/** Renews the cluster's Lease. Only if that works does anything else get done for the cluster. */
+export async function heartbeat(scope: Scope, kube: KubeClient): Promise<void> {
+  const { cluster, clock, settings } = scope;
+  const lease: Lease = {
+    apiVersion: 'coordination.k8s.io/v1',
+    kind: 'Lease',
+    metadata: cluster.lease,
+    spec: {
+      holderIdentity: 'outrigger',
+      leaseDurationSeconds: Math.ceil(settings.heartbeatSeconds * missedBeforeStale),
+      // A Lease's times have microseconds.
+      renewTime: new Date(clock.now()).toISOString().replace('Z', '000Z'),
+    },
+  };
+  await kube.apply(Lease, lease, { fieldManager: 'outrigger.dev/heartbeat' });
+  scope.metrics.count('heartbeats_total');
+
+  // No edge leads from a grant to the objects that it affects, so a change of grants resyncs too.
+  await scope.ledger.ensureBuilt(digest(cluster.grants, cluster.readerRoleArn), async () => {
+    scope.log.info('Resyncing, as the ledger is new or the grants have changed');
+    await scope.post.now([{ v: 1, type: 'resync' }]);
+  });
+  await releaseTimers(scope);
+}

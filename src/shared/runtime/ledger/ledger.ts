@@ -1,0 +1,171 @@
+import { digest } from '../../host/digest.ts';
+import type { Clock } from '../../host/host.ts';
+import {
+  Check,
+  dependencyId,
+  Edge,
+  Memory,
+  readerId,
+  Timer,
+  type Dependency,
+  type Reader,
+  type Round,
+} from './records.ts';
+import { queryAll, type Row, type RowKey, type Table } from './table.ts';
+
+export interface Paged<T> {
+  items: T[];
+  cursor?: string;
+}
+
+export interface PageRequest {
+  cursor?: string;
+  limit?: number;
+}
+
+const memorySortKey = 'memory';
+
+/** One cluster's share of the ledger. Every key holds the cluster, so none can reach another's. */
+export class Ledger {
+  readonly #table: Table;
+  readonly #cluster: string;
+  readonly #expiry: () => number;
+
+  constructor(table: Table, cluster: string, clock: Clock, lifetimeSeconds: number) {
+    this.#table = table;
+    this.#cluster = cluster;
+    this.#expiry = () => Math.ceil(clock.now() / 1000 + lifetimeSeconds);
+  }
+
+  async recall(reader: Reader): Promise<{ memory?: Memory; timers: Timer[] }> {
+    const rows = await queryAll(this.#table, this.#memoryKey(reader).pk);
+    return {
+      memory: Memory.optional().parse(rows.find(({ sk }) => sk === memorySortKey)),
+      timers: rows.filter(({ sk }) => sk !== memorySortKey).map((row) => Timer.parse(row)),
+    };
+  }
+
+  /** Stores the end of a pass. With no memory, the reader is forgotten. */
+  async remember(
+    reader: Reader,
+    memory: Memory | undefined,
+    edges: readonly Edge[],
+    dropped: readonly Dependency[],
+  ): Promise<void> {
+    const puts = edges.map((edge) => this.#edgeRow(edge));
+    const deletes = dropped.map((dependency) => this.#edgeKey(reader, dependency));
+    if (memory) puts.push(this.#expiring(this.#memoryKey(reader), memory));
+    else deletes.push(this.#memoryKey(reader));
+    await this.#table.write(puts, deletes);
+  }
+
+  async edge(reader: Reader, dependency: Dependency): Promise<Edge | undefined> {
+    return Edge.optional().parse(await this.#table.get(this.#edgeKey(reader, dependency)));
+  }
+
+  async edges(topic: string, page: PageRequest): Promise<Paged<Edge>> {
+    const { rows, cursor } = await this.#table.query(this.#pk('edges', topic), page);
+    return { items: rows.map((row) => Edge.parse(row)), cursor };
+  }
+
+  async allEdges(topic: string): Promise<Edge[]> {
+    const rows = await queryAll(this.#table, this.#pk('edges', topic));
+    return rows.map((row) => Edge.parse(row));
+  }
+
+  putEdges(edges: readonly Edge[]): Promise<void> {
+    return this.#table.write(edges.map((edge) => this.#edgeRow(edge)));
+  }
+
+  async dueTimers(time: number, limit: number): Promise<Timer[]> {
+    return (await this.#table.due(this.#cluster, time, limit)).map((row) => Timer.parse(row));
+  }
+
+  putTimer(timer: Timer): Promise<void> {
+    return this.#table.write([this.#timerRow(timer)]);
+  }
+
+  /** Returns false if the reader has a timer of that name already. */
+  addTimer(timer: Timer): Promise<boolean> {
+    return this.#table.putIf(this.#timerRow(timer), 'absent');
+  }
+
+  /** Does nothing if the timer has been cleared or set anew since it was read. */
+  async postponeTimer(timer: Timer, due: number): Promise<void> {
+    const row = this.#timerRow({ ...timer, due });
+    await this.#table.putIf(row, { attribute: 'due', value: timer.due });
+  }
+
+  deleteTimer(timer: Timer): Promise<void> {
+    return this.#table.write([], [this.#timerKey(timer)]);
+  }
+
+  async checks(round: Round, page: PageRequest): Promise<Paged<Check>> {
+    const { rows, cursor } = await this.#table.query(this.#roundPk(round), page);
+    return { items: rows.map((row) => Check.parse(row)), cursor };
+  }
+
+  putChecks(checks: readonly Check[]): Promise<void> {
+    const rows = checks.map((check) => this.#expiring(this.#checkKey(check), check));
+    // A batch may not name a row twice.
+    return this.#table.write([...new Map(rows.map((row) => [row.pk + row.sk, row])).values()]);
+  }
+
+  /** Does nothing if a reader has touched the check since it was read. */
+  async verifyCheck(check: Check, verified: string): Promise<void> {
+    const row = this.#expiring(this.#checkKey(check), { ...check, verified });
+    await this.#table.putIf(row, { attribute: 'stamp', value: check.stamp });
+  }
+
+  /** Does nothing if a reader has touched the check since it was read. */
+  async deleteCheck(check: Check): Promise<void> {
+    await this.#table.deleteIf(this.#checkKey(check), { attribute: 'stamp', value: check.stamp });
+  }
+
+  /** Rebuilds the cluster's share if it is lost, or was built for another `basis`. */
+  async ensureBuilt(basis: string, rebuild: () => Promise<void>): Promise<void> {
+    const key = { pk: this.#pk('cluster'), sk: 'basis' };
+    if ((await this.#table.get(key))?.basis === basis) return;
+    // Were the ledger lost again during the rebuild, this row would go with it and stay gone.
+    await this.#table.write([{ ...key, v: 1, basis: 'pending' }]);
+    await rebuild();
+    await this.#table.putIf({ ...key, v: 1, basis }, { attribute: 'basis', value: 'pending' });
+  }
+
+  #pk(type: string, ...rest: (string | number)[]): string {
+    return [type, this.#cluster, ...rest].join('#');
+  }
+
+  #expiring(key: RowKey, record: object): Row {
+    return { ...record, ...key, v: 1, expires: this.#expiry() };
+  }
+
+  #memoryKey(reader: Reader): RowKey {
+    return { pk: this.#pk('reader', readerId(reader)), sk: memorySortKey };
+  }
+
+  #edgeKey(reader: Reader, { topic, variant }: Dependency): RowKey {
+    return { pk: this.#pk('edges', topic), sk: `${readerId(reader)}#${variant}` };
+  }
+
+  #edgeRow(edge: Edge): Row {
+    return this.#expiring(this.#edgeKey(edge.reader, edge), edge);
+  }
+
+  #timerKey({ reader, name }: Timer): RowKey {
+    return { pk: this.#memoryKey(reader).pk, sk: `timer#${name}` };
+  }
+
+  #timerRow(timer: Timer): Row {
+    return { ...timer, ...this.#timerKey(timer), v: 1, cluster: this.#cluster };
+  }
+
+  #roundPk({ checker, everySeconds }: Round): string {
+    return this.#pk('checks', readerId(checker), everySeconds);
+  }
+
+  #checkKey(check: Check): RowKey {
+    const sk = `${digest(dependencyId(check))}#${check.namespace ?? ''}`;
+    return { pk: this.#roundPk(check), sk };
+  }
+}

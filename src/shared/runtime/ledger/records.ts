@@ -1,0 +1,75 @@
+import * as z from 'zod';
+import { Key, keyText } from '../../messages/key.ts';
+
+/** One controller's work on one object. */
+export const Reader = z.object({ controller: z.string(), object: Key });
+export type Reader = z.infer<typeof Reader>;
+
+export function readerId({ controller, object }: Reader): string {
+  return `${controller}#${keyText(object)}`;
+}
+
+/** The version checks that one object makes together, since they share an interval. */
+export const Round = z.object({ checker: Reader, everySeconds: z.number() });
+export type Round = z.infer<typeof Round>;
+
+const SourceRef = z.object({ key: z.string(), version: z.string().optional() });
+
+/**
+ * Something that is read. Changes are announced by topic; a variant is one way to read a topic,
+ * such as a secret's previous version.
+ */
+export const Dependency = z.object({
+  topic: z.string(),
+  variant: z.string(),
+  check: Round.extend({ ref: SourceRef }).optional(),
+});
+export type Dependency = z.infer<typeof Dependency>;
+
+export function dependencyId({ topic, variant }: Dependency): string {
+  return `${variant}#${topic}`;
+}
+
+/** The reader is reading now, so any change may be news to it. */
+export const unknown = 'unknown';
+/** The reader failed before it could read. It has its own back-off, which checks must not defeat. */
+export const unread = 'unread';
+
+/** That a reader depends on something, and which version of it the reader has acted on. */
+export const Edge = Dependency.extend({ reader: Reader, version: z.string() });
+export type Edge = z.infer<typeof Edge>;
+
+/** What a reader's last pass left for its next. */
+export const Memory = z.object({
+  dependencies: z.array(Dependency),
+  /** The versions of its own object that it has acted on. */
+  seen: z.array(z.string()),
+  /** Passes in a row that are to be retried. */
+  failures: z.number(),
+});
+export type Memory = z.infer<typeof Memory>;
+
+export const Timer = z.object({
+  reader: Reader,
+  name: z.string(),
+  /** When the reader is to be woken. */
+  at: z.number(),
+  /** When a heartbeat is to send the wake-up. Pushed forward each time that one is sent. */
+  due: z.number(),
+  /** For a round of checks: its interval, and where its last page ended. */
+  round: z.object({ everySeconds: z.number(), cursor: z.string().optional() }).optional(),
+});
+export type Timer = z.infer<typeof Timer>;
+
+/** That readers in a namespace want a source checked in a round. */
+export const Check = Round.extend({
+  topic: z.string(),
+  variant: z.string(),
+  ref: SourceRef,
+  namespace: z.string().optional(),
+  /** New whenever a reader's edge changes, which also clears `verified`. */
+  stamp: z.string(),
+  /** The version that all the readers were found to have. While it is current, no edge is read. */
+  verified: z.string().optional(),
+});
+export type Check = z.infer<typeof Check>;

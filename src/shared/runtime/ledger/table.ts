@@ -1,0 +1,47 @@
+export interface RowKey {
+  pk: string;
+  sk: string;
+}
+
+export type Row = RowKey & Record<string, unknown>;
+
+/** A row must not exist, or must have this value in this attribute. */
+export type Expectation = 'absent' | { attribute: string; value: string | number };
+
+export interface RowPage {
+  rows: Row[];
+  /** Where the next page starts, if there may be one. */
+  cursor?: string;
+}
+
+/** The little that the runtime asks of DynamoDB. Reads are consistent, except for `due`. */
+export interface Table {
+  get(key: RowKey): Promise<Row | undefined>;
+  query(pk: string, page?: { cursor?: string; limit?: number }): Promise<RowPage>;
+  /** In no order, and not atomic. */
+  write(puts: readonly Row[], deletes?: readonly RowKey[]): Promise<void>;
+  /** Returns whether the expectation held. */
+  putIf(row: Row, expectation: Expectation): Promise<boolean>;
+  deleteIf(key: RowKey, expectation: Expectation): Promise<boolean>;
+  /** The rows of a cluster whose `due` is no later than the given time, earliest first. */
+  due(cluster: string, time: number, limit: number): Promise<Row[]>;
+}
+
+/** The attributes that the table must be created with. */
+export const tableShape = {
+  partitionKey: 'pk',
+  sortKey: 'sk',
+  expiry: 'expires',
+  dueIndex: { name: 'due', partitionKey: 'cluster', sortKey: 'due' },
+} as const;
+
+export async function queryAll(table: Table, pk: string): Promise<Row[]> {
+  const all: Row[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await table.query(pk, { cursor });
+    all.push(...page.rows);
+    cursor = page.cursor;
+  } while (cursor !== undefined);
+  return all;
+}

@@ -1,0 +1,152 @@
+import { withFields } from '../host/host.ts';
+import { backOff, finishAll } from '../host/waiting.ts';
+import { KubeClient } from '../kube/client.ts';
+import { KubeError } from '../kube/errors.ts';
+import type { Transport } from '../kube/transport.ts';
+import { keyText, type Key } from '../messages/key.ts';
+import type { AnyController } from './app.ts';
+import type { PassResult, Scope } from './cell.ts';
+import { DueChecks, requestChecks } from './checks.ts';
+import { PassContext } from './context.ts';
+import type { Deadline } from './deadline.ts';
+import { verdictOf } from './failure.ts';
+import type { Reader } from './ledger/records.ts';
+import { Lifecycle, type Ending } from './lifecycle.ts';
+import { Reads } from './reads.ts';
+import { Subject } from './subject.ts';
+import { setTimer } from './timers.ts';
+import { assess, type Standing, type Trigger } from './triggers.ts';
+
+export interface PassRequest {
+  controller: AnyController;
+  key: Key;
+  triggers: readonly Trigger[];
+  /** An earlier attempt at these triggers was cut off, at a point that nobody knows. */
+  interrupted: boolean;
+  transport: Transport;
+  deadline: Deadline;
+}
+
+interface Result {
+  /** Absent if the object is gone. */
+  ending: Ending | undefined;
+  seen: string[];
+  /** A write may still land. */
+  unsettled: boolean;
+}
+
+/**
+ * Runs one controller over one object, and records what is to wake it next. A failure of the
+ * controller or the cluster ends in a timer. It throws only if the ledger or a queue fails.
+ */
+export async function runPass(outer: Scope, request: PassRequest): Promise<void> {
+  const reader = { controller: request.controller.name, object: request.key };
+  const fields = { controller: reader.controller, object: keyText(reader.object) };
+  const scope = { ...outer, log: withFields(outer.log, { ...fields, passId: outer.random.id() }) };
+  const started = scope.clock.now();
+  const standing = await assess(scope, reader, request.triggers);
+  if (standing.news.length === 0 && !request.interrupted) return;
+
+  const reads = await Reads.begin(scope.ledger, reader, standing.dependencies);
+  const checks = new DueChecks(
+    scope,
+    standing.dueTimers.filter(({ round }) => round),
+  );
+  const pass = { scope, request, reader, standing, reads, checks };
+  const result = await attempt(pass);
+  await finishAll([recordEdges(pass, result), setTimers(pass, result)]);
+  report(pass, result.ending, scope.clock.now() - started);
+}
+
+interface Pass {
+  scope: Scope;
+  request: PassRequest;
+  reader: Reader;
+  standing: Standing;
+  reads: Reads;
+  checks: DueChecks;
+}
+
+async function attempt(pass: Pass): Promise<Result> {
+  const { scope, request, standing } = pass;
+  const { controller, transport, deadline } = request;
+  const kube = new KubeClient(transport, deadline.work);
+  const reporter = new KubeClient(transport, deadline.report);
+  const result = (ending?: Ending, seen: string[] = []): Result => {
+    const unsettled = request.interrupted || kube.hasUnsettledWrite || reporter.hasUnsettledWrite;
+    return { ending, seen, unsettled };
+  };
+  try {
+    const live = await kube.get(controller.kind, request.key);
+    if (!live) return result();
+    const subject = new Subject(controller, live);
+    const ctx = new PassContext({ ...pass, controller, kube, signal: deadline.work });
+    const failures = standing.memory?.failures ?? 0;
+    const ending = await new Lifecycle({ scope, subject, ctx, kube, reporter, failures }).run();
+    return result(ending, subject.seen);
+  } catch (error) {
+    if (!(error instanceof KubeError)) throw error;
+    // Status could not be told, so even a failure that would be terminal is to be tried again.
+    return result({ verdict: { ...verdictOf(error, true), state: 'retrying' } });
+  }
+}
+
+function failuresAfter({ standing }: Pass, ending: Ending | undefined): number {
+  return ending?.verdict.state === 'retrying' ? (standing.memory?.failures ?? 0) + 1 : 0;
+}
+
+async function recordEdges(pass: Pass, { ending, seen }: Result): Promise<void> {
+  const { scope, reader, standing } = pass;
+  const { edges, dropped } = pass.reads.end(ending?.verdict.state !== 'ready');
+  if (!ending) {
+    await scope.ledger.remember(reader, undefined, [], [...edges, ...dropped]);
+    await requestChecks(scope, reader, standing.dependencies, []);
+    return;
+  }
+  const dependencies = edges.map(({ topic, variant, check }) => ({ topic, variant, check }));
+  const memory = { dependencies, seen, failures: failuresAfter(pass, ending) };
+  await scope.ledger.remember(reader, memory, edges, dropped);
+  await requestChecks(scope, reader, standing.dependencies, dependencies);
+}
+
+async function setTimers(pass: Pass, { ending, unsettled }: Result): Promise<void> {
+  const { scope, reader, standing, checks } = pass;
+  const { firstRetrySeconds, longestRetrySeconds, settleSeconds } = scope.settings;
+  const failures = failuresAfter(pass, ending);
+  const retry =
+    failures > 0
+      ? backOff(failures, firstRetrySeconds, longestRetrySeconds, scope.random)
+      : undefined;
+
+  const replace = async (
+    name: string,
+    seconds?: number,
+    clearable = standing.timers,
+  ): Promise<void> => {
+    const old = clearable.find((timer) => timer.name === name);
+    if (seconds !== undefined) await setTimer(scope, { reader, name, seconds });
+    else if (old) await scope.ledger.deleteTimer(old);
+  };
+  await finishAll<unknown>([
+    replace('again', retry ?? ending?.after),
+    // Success does not clear this one early: the late write may land after that success.
+    replace('settle', ending && unsettled ? settleSeconds : undefined, standing.dueTimers),
+    retry === undefined
+      ? checks.run(undefined, pass.request.deadline.report)
+      : checks.postpone(retry),
+  ]);
+}
+
+function report({ scope, reader, standing }: Pass, ending: Ending | undefined, ms: number): void {
+  const result = resultOf(ending);
+  const fields = { result, reason: ending?.verdict.reason ?? 'Gone', wokenBy: standing.news, ms };
+  if (!ending || ending.verdict.state === 'ready') scope.log.info('Reconciled', fields);
+  else scope.log.warn('Reconcile failed', { ...fields, cause: ending.verdict.message });
+  scope.metrics.pass(reader.controller, result, ms / 1000);
+}
+
+function resultOf(ending: Ending | undefined): PassResult {
+  if (ending?.verdict.state === 'stalled') return 'terminal_error';
+  if (ending?.verdict.state === 'retrying') return 'error';
+  return ending?.after === undefined ? 'success' : 'requeue_after';
+}

@@ -1,0 +1,67 @@
+import pLimit from 'p-limit';
+import { chunks } from '../host/chunks.ts';
+import type { Host } from '../host/host.ts';
+import { backOff, sleep } from '../host/waiting.ts';
+import { fifoEnvelope, type ClusterMessage } from '../messages/cluster-message.ts';
+import type { FanOut, NotifyMessage } from '../messages/notify-message.ts';
+import { maxBatchSize, type Envelope, type Queues } from '../messages/queues.ts';
+import type { RegistryEntry } from './registry/entry.ts';
+
+interface Sender extends Host {
+  queues: Queues;
+  notifyQueueUrl: string;
+}
+
+export type FanOutRequest = Omit<FanOut, 'v' | 'type' | 'cluster'>;
+
+const maxAttempts = 3;
+
+/** Sends a cluster's messages. Each call resolves only once the queue has accepted them all. */
+export class Post {
+  readonly #sender: Sender;
+  readonly #cluster: RegistryEntry;
+
+  constructor(sender: Sender, cluster: RegistryEntry) {
+    this.#sender = sender;
+    this.#cluster = cluster;
+  }
+
+  now(messages: readonly ClusterMessage[]): Promise<void> {
+    const envelopes = messages.map((message) => fifoEnvelope(message, this.#sender.random));
+    return sendAll(this.#sender, this.#cluster.queue.url, envelopes);
+  }
+
+  later(message: ClusterMessage, seconds: number): Promise<void> {
+    if (seconds <= 0) return this.now([message]);
+    return this.#notify({ v: 1, type: 'later', cluster: this.#cluster.name, message }, seconds);
+  }
+
+  fanOut(request: FanOutRequest, seconds = 0): Promise<void> {
+    return this.#notify(
+      { ...request, v: 1, type: 'fan-out', cluster: this.#cluster.name },
+      seconds,
+    );
+  }
+
+  #notify(message: NotifyMessage, seconds: number): Promise<void> {
+    const envelope = { body: JSON.stringify(message), delaySeconds: Math.ceil(seconds) };
+    return sendAll(this.#sender, this.#sender.notifyQueueUrl, [envelope]);
+  }
+}
+
+export async function sendAll(
+  { queues, clock, random }: Sender,
+  url: string,
+  envelopes: readonly Envelope[],
+): Promise<void> {
+  async function sendBatch(batch: Envelope[], attempt: number): Promise<void> {
+    const refused = await queues.send(url, batch);
+    if (refused.length === 0) return;
+    if (attempt === maxAttempts) {
+      throw Object.assign(new Error('The queue refused messages'), { code: 'BatchEntryFailed' });
+    }
+    await sleep(clock, backOff(attempt, 100, 1000, random));
+    await sendBatch(refused, attempt + 1);
+  }
+  await pLimit(5).map(chunks(envelopes, maxBatchSize), (batch) => sendBatch(batch, 1));
+}

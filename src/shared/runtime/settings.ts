@@ -1,0 +1,29 @@
+import * as z from 'zod';
+
+const seconds = (fallback: number): z.ZodDefault<z.ZodNumber> =>
+  z.number().positive().default(fallback);
+const count = (fallback: number): z.ZodDefault<z.ZodInt> => z.int().positive().default(fallback);
+
+/** Every interval and page size of the runtime. */
+export const Settings = z.strictObject({
+  /** How often watchers send a heartbeat. Timers shorter than this travel as delayed messages. */
+  heartbeatSeconds: z.number().positive().max(900).default(60),
+  /** How long a timer that was sent may go unanswered before a heartbeat sends it again. */
+  timerLeaseSeconds: seconds(180),
+  firstRetrySeconds: seconds(1),
+  longestRetrySeconds: z.number().positive().max(900).default(600),
+  /** How long a write whose outcome is unknown may take to land. */
+  settleSeconds: seconds(120),
+  /** How long after its change event a backend may still serve the old value. */
+  recheckSeconds: z.number().positive().max(900).default(45),
+  shortestCheckSeconds: seconds(10),
+  /** The end of an invocation, kept from controllers so that their failure can be recorded. */
+  reserveSeconds: seconds(5),
+  /** Ledger rows that no pass has touched for this long expire. Many resyncs fit in it. */
+  rowLifetimeSeconds: seconds(7 * 24 * 3600),
+  resyncPageSize: count(100),
+  resyncPauseSeconds: z.number().positive().max(900).default(2),
+  fanOutPageSize: count(100),
+  checkPageSize: count(500),
+});
+export type Settings = z.infer<typeof Settings>;

@@ -1,0 +1,59 @@
+import type { Changed, Wake } from '../messages/cluster-message.ts';
+import type { Scope } from './cell.ts';
+import type { Dependency, Memory, Reader, Timer } from './ledger/records.ts';
+
+export type Trigger = Changed | Wake;
+
+/** Where a reader stands at the start of a pass. */
+export interface Standing {
+  memory: Memory | undefined;
+  timers: Timer[];
+  dueTimers: Timer[];
+  /** Its edges, including any that woke it but that a crash kept out of its memory. */
+  dependencies: Dependency[];
+  /** What in the triggers it has not yet acted on. */
+  news: string[];
+}
+
+/**
+ * Weighs the triggers against what the reader has already acted on. This runs under the reader's
+ * own message group, after any earlier pass has been recorded, so it recognises every echo.
+ */
+export async function assess(
+  { ledger, clock }: Scope,
+  reader: Reader,
+  triggers: readonly Trigger[],
+): Promise<Standing> {
+  const wakes = triggers.filter((trigger) => trigger.type === 'wake');
+  const [{ memory, timers }, edges] = await Promise.all([
+    ledger.recall(reader),
+    Promise.all(wakes.map(async ({ edge }) => edge && ledger.edge(reader, edge))),
+  ]);
+  const rings = (timer: Timer, wake: Wake): boolean =>
+    wake.timer?.name === timer.name && wake.timer.at === timer.at;
+
+  const newsIn = (trigger: Trigger): string | undefined => {
+    if (trigger.type === 'changed') {
+      return memory?.seen.includes(trigger.version) ? undefined : 'object';
+    }
+    if (trigger.timer) {
+      return timers.some((timer) => rings(timer, trigger))
+        ? `timer/${trigger.timer.name}`
+        : undefined;
+    }
+    if (!trigger.edge) return 'resync';
+    const { topic, version } = trigger.edge;
+    const recorded = edges[wakes.indexOf(trigger)]?.version;
+    return version !== undefined && version === recorded ? undefined : topic;
+  };
+
+  return {
+    memory,
+    timers,
+    dueTimers: timers.filter(
+      (timer) => timer.at <= clock.now() || wakes.some((wake) => rings(timer, wake)),
+    ),
+    dependencies: [...(memory?.dependencies ?? []), ...edges.flatMap((edge) => edge ?? [])],
+    news: [...new Set(triggers.flatMap((trigger) => newsIn(trigger) ?? []))],
+  };
+}

@@ -1,0 +1,74 @@
+import { createServer, type Server } from 'node:http';
+import { Counter, Gauge, Registry } from 'prom-client';
+import type { KindWatch } from './kind-watch.ts';
+import type { Watcher } from './watcher.ts';
+
+const leaseTimeoutMs = 3000;
+
+/** `/healthz` holds as long as the process answers: a restart mends neither SQS nor the API server. */
+export function endpoints(watcher: Watcher): Server {
+  const registry = metricsOf(watcher);
+  return createServer((request, response) => {
+    const answer = (status: number, body: string, type = 'text/plain'): void => {
+      response.writeHead(status, { 'content-type': type }).end(body);
+    };
+    const [path] = (request.url ?? '').split('?');
+    const { faults } = watcher;
+    if (path === '/metrics') {
+      void registry.metrics().then((body) => answer(200, body, registry.contentType));
+    } else if (path === '/readyz' && faults.length > 0) answer(503, `${faults.join('\n')}\n`);
+    else if (path === '/readyz' || path === '/healthz') answer(200, 'ok\n');
+    else answer(404, 'Try /healthz, /readyz or /metrics.\n');
+  });
+}
+
+type Sample = [labels: { kind?: string }, value: number];
+
+function metricsOf(watcher: Watcher): Registry {
+  const registry = new Registry();
+  const define = (name: string, help: string, read: () => Sample[] | Promise<Sample[]>): void => {
+    const options = {
+      name: `outrigger_${name}`,
+      help,
+      labelNames: ['kind'],
+      registers: [registry],
+    };
+    async function collect(this: Counter | Gauge): Promise<void> {
+      const samples = await read();
+      this.reset();
+      for (const [labels, value] of samples) this.inc(labels, value);
+    }
+    if (name.endsWith('_total')) new Counter({ ...options, collect });
+    else new Gauge({ ...options, collect });
+  };
+  const byKind = (read: (watch: KindWatch) => number) => (): Sample[] =>
+    watcher.watches.map((watch) => [{ kind: watch.kind.kind }, read(watch)]);
+  const { outbox } = watcher;
+
+  define(
+    'watch_connected',
+    'Whether the kind is being watched.',
+    byKind((w) => Number(w.connected)),
+  );
+  define(
+    'watch_events_total',
+    'Events received.',
+    byKind(({ events }) => events),
+  );
+  define(
+    'watch_lists_total',
+    'Complete lists. Each causes a resync.',
+    byKind(({ lists }) => lists),
+  );
+  define('outbox_messages', 'Messages that the queue has yet to accept.', () => [
+    [{}, outbox.size],
+  ]);
+  define('messages_sent_total', 'Messages that the queue accepted.', () => [[{}, outbox.sent]]);
+  define('send_failures_total', 'Messages to send again.', () => [[{}, outbox.failedSends]]);
+  define(
+    'lease_age_seconds',
+    'Time since the functions answered a heartbeat. +Inf if there is no Lease to be read.',
+    async () => [[{}, (await watcher.leaseAge(AbortSignal.timeout(leaseTimeoutMs))) ?? Infinity]],
+  );
+  return registry;
+}

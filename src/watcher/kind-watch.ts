@@ -1,0 +1,142 @@
+import type { Host } from '../shared/host/host.ts';
+import { backOff, sleep, untilAborted } from '../shared/host/waiting.ts';
+import { KubeClient, type WatchEvent } from '../shared/kube/client.ts';
+import { loggable, hasStatus } from '../shared/kube/errors.ts';
+import type { Transport } from '../shared/kube/transport.ts';
+import type { Changed } from '../shared/messages/cluster-message.ts';
+import { keyOf, missing, objectVersion } from '../shared/messages/key.ts';
+import type { WatchedKind } from '../shared/messages/watch-list.ts';
+import { Fingerprints } from './fingerprints.ts';
+import type { WatcherSettings } from './settings.ts';
+
+export interface WatchParts extends Host {
+  settings: WatcherSettings;
+  transport: Transport;
+  /** The watch moves past an event only once this has resolved. */
+  forward(message: Changed, signal: AbortSignal): Promise<void>;
+  /** A list is complete, so events may have been missed before it. */
+  listed(): void;
+}
+
+type State =
+  | { phase: 'listing'; known: Fingerprints; continue?: string }
+  | { phase: 'watching'; known: Fingerprints; resourceVersion: string };
+
+const fromScratch = (): State => ({ phase: 'listing', known: new Fingerprints() });
+
+/** Its history has expired, its CRD is gone, or its storage was restored to an earlier version. */
+const cannotResume = [410, 404, 504];
+
+const shortestHealthyWatchMs = 1000;
+
+/** Follows one kind for as long as the watcher runs: lists it, watches from there, and mends. */
+export class KindWatch {
+  readonly kind: WatchedKind;
+  /** The server has accepted the watch, and nothing has failed since. */
+  connected = false;
+  events = 0;
+  lists = 0;
+  readonly #parts: WatchParts;
+  #state = fromScratch();
+  #failures = 0;
+
+  constructor(kind: WatchedKind, parts: WatchParts) {
+    this.kind = kind;
+    this.#parts = parts;
+  }
+
+  async run(stop: AbortSignal): Promise<void> {
+    while (!stop.aborted) {
+      const state = this.#state;
+      const step =
+        state.phase === 'listing' ? this.#listPage(state, stop) : this.#watch(state, stop);
+      await step.catch((error: unknown) => this.#recover(error, stop));
+    }
+  }
+
+  async #listPage(state: State & { phase: 'listing' }, stop: AbortSignal): Promise<void> {
+    const { items, metadata } = await new KubeClient(this.#parts.transport, stop).listMetadata(
+      this.kind,
+      {
+        fieldSelector: this.kind.fieldSelector,
+        limit: this.#parts.settings.listPageSize,
+        continue: state.continue,
+      },
+    );
+    for (const item of items) state.known.note(item.metadata);
+    if (metadata.continue) {
+      state.continue = metadata.continue;
+      return;
+    }
+    this.#state = {
+      phase: 'watching',
+      known: state.known,
+      resourceVersion: metadata.resourceVersion,
+    };
+    this.lists++;
+    this.#parts.listed();
+  }
+
+  async #watch(state: State & { phase: 'watching' }, stop: AbortSignal): Promise<void> {
+    const { clock, random, settings, transport } = this.#parts;
+    const started = clock.now();
+    const connection = new AbortController();
+    const hangUp = (): void => connection.abort();
+    const awaitSound = (): (() => void) => clock.after(settings.silenceSeconds * 1000, hangUp);
+    let heard = awaitSound();
+    stop.addEventListener('abort', hangUp);
+
+    const follow = async (): Promise<void> => {
+      const events = await new KubeClient(transport, connection.signal).watchMetadata(this.kind, {
+        fieldSelector: this.kind.fieldSelector,
+        resourceVersion: state.resourceVersion,
+        timeoutSeconds: Math.round(300 * (1 + random.fraction())),
+      });
+      this.connected = true;
+      for await (const event of events) {
+        // Time spent waiting for room in the outbox is not the server's silence.
+        heard();
+        await this.#forward(event, state.known, connection.signal);
+        state.resourceVersion = event.object.metadata.resourceVersion;
+        this.#failures = 0;
+        heard = awaitSound();
+      }
+    };
+    try {
+      await untilAborted(connection.signal, follow);
+    } catch (error) {
+      // Bookmarks are not promised, so silence is no fault: just connect again.
+      if (!connection.signal.aborted) throw error;
+    } finally {
+      heard();
+      stop.removeEventListener('abort', hangUp);
+    }
+    if (clock.now() - started < shortestHealthyWatchMs) await this.#pause(stop);
+    else this.#failures = 0;
+  }
+
+  async #forward(event: WatchEvent, known: Fingerprints, signal: AbortSignal): Promise<void> {
+    if (event.type === 'BOOKMARK') return;
+    this.events++;
+    const { metadata } = event.object;
+    const change = known.changeIn(event);
+    if (change === 'status' && !this.kind.hasReaders) return;
+    const version = event.type === 'DELETED' ? missing : objectVersion(metadata);
+    const object = keyOf(this.kind, metadata);
+    await this.#parts.forward({ v: 1, type: 'changed', object, version, change }, signal);
+  }
+
+  async #recover(error: unknown, stop: AbortSignal): Promise<void> {
+    if (stop.aborted) return;
+    this.connected = false;
+    this.#parts.log.warn('Watch interrupted', { kind: this.kind.kind, ...loggable(error) });
+    if (cannotResume.some((status) => hasStatus(error, status))) this.#state = fromScratch();
+    await this.#pause(stop);
+  }
+
+  #pause(stop: AbortSignal): Promise<void> {
+    const { clock, random, settings } = this.#parts;
+    const { firstRetrySeconds: first, longestRetrySeconds: longest } = settings;
+    return sleep(clock, backOff(++this.#failures, first, longest, random) * 1000, stop);
+  }
+}

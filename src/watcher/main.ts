@@ -1,0 +1,60 @@
+import { once, setMaxListeners } from 'node:events';
+import * as z from 'zod';
+import { jsonVariable, readEnvironment } from '../shared/host/environment.ts';
+import type { Log } from '../shared/host/host.ts';
+import { systemClock, systemRandom } from '../shared/host/system.ts';
+import { httpsTransport } from '../shared/kube/transport.ts';
+import { sqsQueues } from '../shared/messages/sqs.ts';
+import { WatchedKind } from '../shared/messages/watch-list.ts';
+import { defaultConnection } from './connection.ts';
+import { endpoints } from './endpoints.ts';
+import { WatcherSettings } from './settings.ts';
+import { Watcher } from './watcher.ts';
+
+const Environment = z.object({
+  OUTRIGGER_QUEUE_URL: z.url(),
+  OUTRIGGER_KINDS: jsonVariable(z.array(WatchedKind)),
+  OUTRIGGER_LEASE_NAMESPACE: z.string(),
+  OUTRIGGER_LEASE_NAME: z.string(),
+  OUTRIGGER_HOST: z.string().default('127.0.0.1'),
+  OUTRIGGER_PORT: z.coerce.number().int().default(8080),
+  OUTRIGGER_SETTINGS: jsonVariable(WatcherSettings).prefault('{}'),
+});
+
+const logAt =
+  (level: string): Log['info'] =>
+  (message, fields) =>
+    console.log(JSON.stringify({ level, message, timestamp: new Date().toISOString(), ...fields }));
+const log: Log = { info: logAt('INFO'), warn: logAt('WARN'), error: logAt('ERROR') };
+
+async function main(): Promise<void> {
+  const env = readEnvironment(Environment);
+  const queues = sqsQueues();
+  const watcher = new Watcher({
+    clock: systemClock,
+    random: systemRandom,
+    log,
+    settings: env.OUTRIGGER_SETTINGS,
+    kinds: env.OUTRIGGER_KINDS,
+    lease: { namespace: env.OUTRIGGER_LEASE_NAMESPACE, name: env.OUTRIGGER_LEASE_NAME },
+    transport: httpsTransport(defaultConnection()),
+    send: (batch) => queues.send(env.OUTRIGGER_QUEUE_URL, batch),
+  });
+
+  const stop = new AbortController();
+  setMaxListeners(0, stop.signal);
+  for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stop.abort());
+  await once(endpoints(watcher).listen(env.OUTRIGGER_PORT, env.OUTRIGGER_HOST), 'listening');
+  log.info('Watching', { kinds: env.OUTRIGGER_KINDS.map(({ kind }) => kind) });
+  await watcher.run(stop.signal);
+  // The next start resyncs, so even what was left unsent is not lost.
+  log.info('Stopped', { unsent: watcher.outbox.size });
+}
+
+try {
+  await main();
+  process.exit(0);
+} catch (error) {
+  log.error('Cannot run', { cause: error instanceof Error ? error.message : String(error) });
+  process.exit(1);
+}

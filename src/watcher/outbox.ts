@@ -1,0 +1,136 @@
+import { EventEmitter, once } from 'node:events';
+import { LRUCache } from 'lru-cache';
+import { errorName } from '../shared/host/errors.ts';
+import type { Host } from '../shared/host/host.ts';
+import { backOff, sleep } from '../shared/host/waiting.ts';
+import {
+  changes,
+  fifoEnvelope,
+  subjectOf,
+  type Changed,
+  type ClusterMessage,
+} from '../shared/messages/cluster-message.ts';
+import { maxBatchSize, type Envelope } from '../shared/messages/queues.ts';
+import type { WatcherSettings } from './settings.ts';
+
+/** Sends one batch, and returns the envelopes that were not accepted. */
+export type SendBatch = (batch: Envelope[]) => Promise<Envelope[]>;
+
+/** Holds each message until the queue has accepted it: one for each subject, and only so many. */
+export class Outbox {
+  sent = 0;
+  failedSends = 0;
+  /** Sends in a row of which nothing was accepted. */
+  failures = 0;
+  readonly #host: Host;
+  readonly #settings: WatcherSettings;
+  readonly #send: SendBatch;
+  readonly #ready = new Map<string, ClusterMessage>();
+  readonly #held = new Map<string, { message: ClusterMessage; cancel: () => void }>();
+  /** For each busy subject, when its allowance of messages will be whole again. */
+  readonly #churn: LRUCache<string, number>;
+  readonly #events = new EventEmitter().setMaxListeners(0);
+  #closed = false;
+
+  constructor(host: Host, settings: WatcherSettings, send: SendBatch) {
+    this.#host = host;
+    this.#settings = settings;
+    this.#send = send;
+    this.#churn = new LRUCache({ max: settings.outboxSize });
+  }
+
+  get size(): number {
+    return this.#ready.size + this.#held.size;
+  }
+
+  /** Resolves once the message is held. While the outbox is full, that holds up the caller's watch. */
+  async add(message: Changed, signal: AbortSignal): Promise<void> {
+    const subject = subjectOf(message);
+    const isNew = (): boolean => !this.#ready.has(subject) && !this.#held.has(subject);
+    while (isNew() && this.size >= this.#settings.outboxSize) {
+      await once(this.#events, 'room', { signal });
+    }
+    const delay = isNew() ? this.#churnDelay(subject) : 0;
+    if (delay > 0) {
+      const cancel = this.#host.clock.after(delay, () => this.#release(subject));
+      this.#held.set(subject, { message, cancel });
+    } else this.put(message);
+  }
+
+  /** Takes a message even when full. */
+  put(message: ClusterMessage): void {
+    const subject = subjectOf(message);
+    const held = this.#held.get(subject);
+    if (held) held.message = merge(held.message, message);
+    else this.#ready.set(subject, merge(this.#ready.get(subject), message));
+    this.#events.emit('work');
+  }
+
+  /** Lets `run` end once everything is sent. */
+  close(): void {
+    this.#closed = true;
+    for (const subject of this.#held.keys()) this.#release(subject);
+    this.#events.emit('work');
+  }
+
+  /** Sends until it is closed and empty, or told to give up. */
+  async run(giveUp: AbortSignal): Promise<void> {
+    const { clock, random } = this.#host;
+    const { firstRetrySeconds: first, longestRetrySeconds: longest } = this.#settings;
+    while (!giveUp.aborted && !(this.#closed && this.size === 0)) {
+      if (this.#ready.size === 0) await once(this.#events, 'work');
+      else if (await this.#sendBatch()) this.failures = 0;
+      else await sleep(clock, backOff(++this.failures, first, longest, random) * 1000, giveUp);
+    }
+  }
+
+  /** Returns whether anything was accepted. */
+  async #sendBatch(): Promise<boolean> {
+    const messages = this.#ready.values().take(maxBatchSize).toArray();
+    const batch = new Map(
+      messages.map((message) => [fifoEnvelope(message, this.#host.random), message]),
+    );
+    const envelopes = [...batch.keys()];
+    const refused = await this.#send(envelopes).catch((error: unknown) => {
+      this.#host.log.warn('Cannot send to the queue', {
+        cause: errorName(error),
+        waiting: this.size,
+      });
+      return envelopes;
+    });
+    for (const [envelope, message] of batch) {
+      const subject = subjectOf(message);
+      const latest = this.#ready.get(subject) ?? message;
+      this.#ready.delete(subject);
+      // What was refused, or has changed again meanwhile, goes to the back.
+      if (refused.includes(envelope) || latest !== message) this.#ready.set(subject, latest);
+    }
+    this.sent += batch.size - refused.length;
+    this.failedSends += refused.length;
+    this.#events.emit('room');
+    return refused.length < batch.size;
+  }
+
+  #churnDelay(subject: string): number {
+    const now = this.#host.clock.now();
+    const cost = this.#settings.churnSeconds * 1000;
+    const wholeAt = Math.max(now, this.#churn.get(subject) ?? now) + cost;
+    this.#churn.set(subject, wholeAt);
+    return wholeAt - now - cost * this.#settings.churnBurst;
+  }
+
+  #release(subject: string): void {
+    const held = this.#held.get(subject);
+    if (!held) return;
+    held.cancel();
+    this.#held.delete(subject);
+    this.put(held.message);
+  }
+}
+
+/** The newer version, and the greater of the two changes. */
+function merge(older: ClusterMessage | undefined, newer: ClusterMessage): ClusterMessage {
+  if (older?.type !== 'changed' || newer.type !== 'changed') return newer;
+  const greater = changes.indexOf(older.change) > changes.indexOf(newer.change) ? older : newer;
+  return { ...newer, change: greater.change };
+}

@@ -1,0 +1,24 @@
+import * as z from 'zod';
+
+const seconds = (fallback: number): z.ZodDefault<z.ZodNumber> =>
+  z.number().positive().default(fallback);
+
+export const WatcherSettings = z.strictObject({
+  heartbeatSeconds: seconds(60),
+  resyncSeconds: seconds(10 * 3600),
+  /** Lists that end within this time of each other share one resync. */
+  resyncDelaySeconds: seconds(0.5),
+  /** A healthy watch has a bookmark about once a minute, so longer silence means a dead connection. */
+  silenceSeconds: seconds(90),
+  firstRetrySeconds: seconds(0.25),
+  longestRetrySeconds: seconds(15),
+  /** How long a stopping watcher goes on sending what it holds. */
+  flushSeconds: seconds(5),
+  /** After `churnBurst` messages in quick succession, an object gets one in this time. */
+  churnSeconds: seconds(10),
+  churnBurst: z.int().positive().default(20),
+  listPageSize: z.int().positive().default(500),
+  /** The most unsent messages to hold. At that point the watches stop reading. */
+  outboxSize: z.int().positive().default(10_000),
+});
+export type WatcherSettings = z.infer<typeof WatcherSettings>;

@@ -1,0 +1,98 @@
+import type { Host } from '../shared/host/host.ts';
+import { sleep } from '../shared/host/waiting.ts';
+import { Lease } from '../shared/kube/built-in.ts';
+import { KubeClient } from '../shared/kube/client.ts';
+import { loggable } from '../shared/kube/errors.ts';
+import type { ObjectRef } from '../shared/kube/objects.ts';
+import type { Transport } from '../shared/kube/transport.ts';
+import type { WatchedKind } from '../shared/messages/watch-list.ts';
+import { KindWatch } from './kind-watch.ts';
+import { Outbox, type SendBatch } from './outbox.ts';
+import type { WatcherSettings } from './settings.ts';
+
+export interface WatcherParts extends Host {
+  settings: WatcherSettings;
+  kinds: readonly WatchedKind[];
+  lease: ObjectRef;
+  transport: Transport;
+  send: SendBatch;
+}
+
+/** Tells a cluster's queue which objects have changed. It knows nothing of what they mean. */
+export class Watcher {
+  readonly outbox: Outbox;
+  readonly watches: KindWatch[];
+  readonly #parts: WatcherParts;
+  #cancelResync: (() => void) | undefined;
+
+  constructor(parts: WatcherParts) {
+    this.#parts = parts;
+    this.outbox = new Outbox(parts, parts.settings, parts.send);
+    this.watches = parts.kinds.map(
+      (kind) =>
+        new KindWatch(kind, {
+          ...parts,
+          forward: (message, signal) => this.outbox.add(message, signal),
+          listed: () => this.#resyncSoon(),
+        }),
+    );
+  }
+
+  /** What keeps events from flowing. Empty when all is well. */
+  get faults(): string[] {
+    const unwatched = this.watches.filter(({ connected }) => !connected);
+    return [
+      ...unwatched.map(({ kind }) => `not watching ${kind.plural}`),
+      ...(this.outbox.failures > 0 ? ['cannot send to the queue'] : []),
+    ];
+  }
+
+  /** Seconds since the functions answered a heartbeat. Undefined if they never have. */
+  async leaseAge(signal: AbortSignal): Promise<number | undefined> {
+    const { transport, lease, clock, log } = this.#parts;
+    try {
+      const live = await new KubeClient(transport, signal).get(Lease, lease);
+      const renewTime = live && Lease.parse(live).spec?.renewTime;
+      return renewTime === undefined ? undefined : (clock.now() - Date.parse(renewTime)) / 1000;
+    } catch (error) {
+      log.warn('Cannot read the Lease', loggable(error));
+      return undefined;
+    }
+  }
+
+  /** Runs until stopped, then sends what it still holds, for a while. */
+  async run(stop: AbortSignal): Promise<void> {
+    const { clock, settings } = this.#parts;
+    const giveUp = new AbortController();
+    const sending = this.outbox.run(giveUp.signal);
+    this.outbox.put({ v: 1, type: 'heartbeat' });
+    await Promise.all([
+      ...this.watches.map((watch) => watch.run(stop)),
+      this.#repeat('heartbeat', settings.heartbeatSeconds, stop),
+      this.#repeat('resync', settings.resyncSeconds, stop),
+    ]);
+
+    this.#cancelResync?.();
+    this.outbox.close();
+    const cancel = clock.after(settings.flushSeconds * 1000, () => giveUp.abort());
+    await sending;
+    cancel();
+  }
+
+  async #repeat(type: 'heartbeat' | 'resync', seconds: number, stop: AbortSignal): Promise<void> {
+    for (;;) {
+      await sleep(this.#parts.clock, seconds * 1000, stop);
+      if (stop.aborted) return;
+      this.outbox.put({ v: 1, type });
+    }
+  }
+
+  /** A list shows no deletions, so after one every object needs a pass. */
+  #resyncSoon(): void {
+    const { clock, settings } = this.#parts;
+    this.#cancelResync ??= clock.after(settings.resyncDelaySeconds * 1000, () => {
+      this.#cancelResync = undefined;
+      this.outbox.put({ v: 1, type: 'resync' });
+    });
+  }
+}
