@@ -21,9 +21,16 @@ export function sqsHandler(
     });
 }
 
-function deliveryOf({ messageId, body, eventSourceARN, attributes }: SQSRecord): Delivery {
+function deliveryOf({
+  messageId,
+  receiptHandle,
+  body,
+  eventSourceARN,
+  attributes,
+}: SQSRecord): Delivery {
   return {
     id: messageId,
+    receipt: receiptHandle,
     body,
     queueArn: eventSourceARN,
     groupId: attributes.MessageGroupId,

@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
-import { build, type Plugin } from 'esbuild';
+import { build, stop, type Plugin } from 'esbuild';
 import { bundledApp, inPackage } from './paths.ts';
 
 const entryPoints = {
@@ -11,7 +11,10 @@ const entryPoints = {
 /** The folder of each bundle. It holds `index.mjs` and needs nothing else but Node. */
 export type Bundles = Record<keyof typeof entryPoints, string>;
 
+let building = 0;
+
 export async function buildBundles(appFile: string, outdir: string): Promise<Bundles> {
+  building++;
   await build({
     entryPoints: Object.entries(entryPoints).map(([name, file]) => ({
       in: inPackage(file),
@@ -33,6 +36,9 @@ export async function buildBundles(appFile: string, outdir: string): Promise<Bun
     },
     plugins: [withApp(appFile)],
     logLevel: 'silent',
+  }).finally(async () => {
+    // esbuild works in a process of its own, which would linger.
+    if (--building === 0) await stop();
   });
   const folder = (name: keyof Bundles): string => join(outdir, name);
   return { reconcile: folder('reconcile'), notify: folder('notify'), watcher: folder('watcher') };

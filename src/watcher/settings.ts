@@ -11,7 +11,7 @@ export const WatcherSettings = z.strictObject({
   /** A healthy watch has a bookmark about once a minute, so longer silence means a dead connection. */
   silenceSeconds: seconds(90),
   firstRetrySeconds: seconds(0.25),
-  longestRetrySeconds: seconds(15),
+  longestRetrySeconds: seconds(5),
   /** How long a stopping watcher goes on sending what it holds. */
   flushSeconds: seconds(5),
   /** After `churnBurst` messages in quick succession, an object gets one in this time. */

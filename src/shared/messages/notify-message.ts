@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { ClusterMessage } from './cluster-message.ts';
 
-const Common = z.object({ v: z.literal(1), cluster: z.string() });
+// The cluster goes by its queue, which a function knows even when it cannot read the registry.
+const Common = z.object({ v: z.literal(1), queueArn: z.string() });
 
 /** A cluster's message, sent with a delay. FIFO queues cannot delay one message. */
 const Later = Common.extend({ type: z.literal('later'), message: ClusterMessage });

@@ -1,4 +1,9 @@
-import { SendMessageBatchCommand, SQSClient, type SQSClientConfig } from '@aws-sdk/client-sqs';
+import {
+  ChangeMessageVisibilityCommand,
+  SendMessageBatchCommand,
+  SQSClient,
+  type SQSClientConfig,
+} from '@aws-sdk/client-sqs';
 import { awsClientOptions } from '../host/aws.ts';
 import type { Queues } from './queues.ts';
 
@@ -18,6 +23,13 @@ export function sqsQueues(config: SQSClientConfig = {}): Queues {
       );
       const accepted = new Set(result.Successful?.map(({ Id }) => Number(Id)));
       return batch.filter((_, index) => !accepted.has(index));
+    },
+
+    async redeliver(QueueUrl, ReceiptHandle, seconds) {
+      const VisibilityTimeout = Math.ceil(seconds);
+      await sqs.send(
+        new ChangeMessageVisibilityCommand({ QueueUrl, ReceiptHandle, VisibilityTimeout }),
+      );
     },
   };
 }

@@ -1,11 +1,12 @@
 import { digest } from '../host/digest.ts';
-import { errorName } from '../host/errors.ts';
+import { loggable } from '../kube/errors.ts';
 import type { Cell } from './cell.ts';
 import { sendAll } from './post.ts';
 
 /** One message, as a queue delivered it. */
 export interface Delivery {
   id: string;
+  receipt: string;
   body: string;
   queueArn: string;
   /** On a FIFO queue. */
@@ -43,7 +44,7 @@ export async function unfinished(
     return [];
   } catch (error) {
     const messageIds = deliveries.map(({ id }) => id);
-    log.error('Returning messages to their queue', { cause: errorName(error), messageIds });
+    log.error('Returning messages to their queue', { ...loggable(error), messageIds });
     return messageIds;
   }
 }

@@ -5,6 +5,7 @@ import { scopeOf, type Cell } from './cell.ts';
 import { deadLetter, jsonOf, unfinished, type Delivery } from './delivery.ts';
 import { fanOut } from './fan-out.ts';
 import { Registry } from './registry/registry.ts';
+import { retrySeconds } from './settings.ts';
 import type { SourceChange } from './source.ts';
 import { sourceTopic } from './topics.ts';
 
@@ -27,7 +28,17 @@ export class Notifier {
 
   /** Returns the ids of what must be delivered again. The queue has no order, so that blocks nothing. */
   async handle(batch: readonly Delivery[]): Promise<string[]> {
-    const work = batch.map((each) => unfinished(this.#cell, [each], () => this.#handleOne(each)));
+    const cell = this.#cell;
+    const work = batch.map(async (delivery) => {
+      const failed = await unfinished(cell, [delivery], () => this.#handleOne(delivery));
+      if (failed.length === 0) return [];
+      const seconds = retrySeconds(cell, delivery.receiveCount);
+      // If this fails too, the visibility timeout brings the message back.
+      await cell.queues
+        .redeliver(cell.notifyQueueUrl, delivery.receipt, seconds)
+        .catch(() => undefined);
+      return failed;
+    });
     return (await Promise.all(work)).flat();
   }
 
@@ -41,9 +52,11 @@ export class Notifier {
   }
 
   async #forward(message: NotifyMessage): Promise<void> {
-    const cluster = await this.#registry.named(message.cluster);
+    const cluster = await this.#registry.ofQueue(message.queueArn);
     if (!cluster) {
-      this.#cell.log.warn('Dropped a message for an unknown cluster', { cluster: message.cluster });
+      this.#cell.log.warn('Dropped a message for an unknown cluster', {
+        queueArn: message.queueArn,
+      });
       return;
     }
     const scope = scopeOf(this.#cell, cluster);

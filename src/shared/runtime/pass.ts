@@ -1,5 +1,5 @@
 import { withFields } from '../host/host.ts';
-import { backOff, finishAll } from '../host/waiting.ts';
+import { finishAll } from '../host/waiting.ts';
 import { KubeClient } from '../kube/client.ts';
 import { KubeError } from '../kube/errors.ts';
 import type { Transport } from '../kube/transport.ts';
@@ -13,6 +13,7 @@ import { verdictOf } from './failure.ts';
 import type { Reader } from './ledger/records.ts';
 import { Lifecycle, type Ending } from './lifecycle.ts';
 import { Reads } from './reads.ts';
+import { retrySeconds } from './settings.ts';
 import { Subject } from './subject.ts';
 import { setTimer } from './timers.ts';
 import { assess, type Standing, type Trigger } from './triggers.ts';
@@ -111,12 +112,9 @@ async function recordEdges(pass: Pass, { ending, seen }: Result): Promise<void> 
 
 async function setTimers(pass: Pass, { ending, unsettled }: Result): Promise<void> {
   const { scope, reader, standing, checks } = pass;
-  const { firstRetrySeconds, longestRetrySeconds, settleSeconds } = scope.settings;
+  const { settleSeconds } = scope.settings;
   const failures = failuresAfter(pass, ending);
-  const retry =
-    failures > 0
-      ? backOff(failures, firstRetrySeconds, longestRetrySeconds, scope.random)
-      : undefined;
+  const retry = failures > 0 ? retrySeconds(scope, failures) : undefined;
 
   const replace = async (
     name: string,

@@ -12,7 +12,7 @@ interface Sender extends Host {
   notifyQueueUrl: string;
 }
 
-export type FanOutRequest = Omit<FanOut, 'v' | 'type' | 'cluster'>;
+export type FanOutRequest = Omit<FanOut, 'v' | 'type' | 'queueArn'>;
 
 const maxAttempts = 3;
 
@@ -33,20 +33,23 @@ export class Post {
 
   later(message: ClusterMessage, seconds: number): Promise<void> {
     if (seconds <= 0) return this.now([message]);
-    return this.#notify({ v: 1, type: 'later', cluster: this.#cluster.name, message }, seconds);
+    const queueArn = this.#cluster.queue.arn;
+    return sendToNotify(this.#sender, { v: 1, type: 'later', queueArn, message }, seconds);
   }
 
   fanOut(request: FanOutRequest, seconds = 0): Promise<void> {
-    return this.#notify(
-      { ...request, v: 1, type: 'fan-out', cluster: this.#cluster.name },
-      seconds,
-    );
+    const queueArn = this.#cluster.queue.arn;
+    return sendToNotify(this.#sender, { ...request, v: 1, type: 'fan-out', queueArn }, seconds);
   }
+}
 
-  #notify(message: NotifyMessage, seconds: number): Promise<void> {
-    const envelope = { body: JSON.stringify(message), delaySeconds: Math.ceil(seconds) };
-    return sendAll(this.#sender, this.#sender.notifyQueueUrl, [envelope]);
-  }
+export function sendToNotify(
+  sender: Sender,
+  message: NotifyMessage,
+  seconds: number,
+): Promise<void> {
+  const envelope = { body: JSON.stringify(message), delaySeconds: Math.ceil(seconds) };
+  return sendAll(sender, sender.notifyQueueUrl, [envelope]);
 }
 
 export async function sendAll(

@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import type { Random } from '../host/host.ts';
+import { backOff } from '../host/waiting.ts';
 
 const seconds = (fallback: number): z.ZodDefault<z.ZodNumber> =>
   z.number().positive().default(fallback);
@@ -27,3 +29,10 @@ export const Settings = z.strictObject({
   checkPageSize: count(500),
 });
 export type Settings = z.infer<typeof Settings>;
+
+export function retrySeconds(
+  { settings, random }: { settings: Settings; random: Random },
+  failures: number,
+): number {
+  return backOff(failures, settings.firstRetrySeconds, settings.longestRetrySeconds, random);
+}

@@ -19,18 +19,18 @@ export class Registry {
     return rows.flatMap((row) => this.#parse(row) ?? []);
   }
 
-  async named(name: string): Promise<RegistryEntry | undefined> {
-    const row = await this.#table.get({ pk: clustersPartition, sk: name });
-    return row && this.#parse(row);
-  }
-
   async ofQueue(arn: string): Promise<RegistryEntry | undefined> {
     const name = this.#namesByQueue.get(arn);
-    const known = name === undefined ? undefined : await this.named(name);
+    const known = name === undefined ? undefined : await this.#named(name);
     if (known?.queue.arn === arn) return known;
     const found = (await this.all()).find(({ queue }) => queue.arn === arn);
     if (found) this.#namesByQueue.set(arn, found.name);
     return found;
+  }
+
+  async #named(name: string): Promise<RegistryEntry | undefined> {
+    const row = await this.#table.get({ pk: clustersPartition, sk: name });
+    return row && this.#parse(row);
   }
 
   /** One cluster's bad entry must not stop the others. */
