@@ -1,0 +1,122 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import { afterEach, beforeEach, expect, test } from '@jest/globals';
+import { ensureTools } from '../../src/local/tools.ts';
+import { eventually } from '../support/eventually.ts';
+
+let cwd;
+let started;
+
+beforeEach(() => {
+  cwd = mkdtempSync(join(tmpdir(), "outrigger it's "));
+  started = [];
+});
+afterEach(async () => {
+  for (const { child } of started) child.kill('SIGTERM');
+  await Promise.all(started.map(({ status }) => status));
+  rmSync(cwd, { recursive: true });
+});
+
+function outrigger(args, env = {}, command = resolve('bin/outrigger')) {
+  const child = spawn(command, args, { cwd, env: { ...process.env, ...env } });
+  const run = { child, output: '', status: once(child, 'close').then(([status]) => status) };
+  for (const stream of [child.stdout, child.stderr])
+    stream.on('data', (data) => (run.output += data));
+  started.push(run);
+  return run;
+}
+
+const shell = (script) => execFileSync('sh', ['-ec', script], { cwd, encoding: 'utf8' });
+
+function processes() {
+  const table = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,args='], { encoding: 'utf8' });
+  return table
+    .trim()
+    .split('\n')
+    .map((line) => line.trim().split(/\s+/));
+}
+
+test('two stacks run side by side, the hints work, and a signal ends every process', async () => {
+  const envFile = join(cwd, '.outrigger/local/env');
+  const first = outrigger(['local']);
+  await eventually(() => expect(first.output).toContain('Ctrl-C'), 120_000);
+  expect(first.output).toMatch(/east .* password=third .*\n.*west .* password=third/);
+
+  const exported = readFileSync(envFile, 'utf8').trim().split('\n');
+  expect(exported.map((line) => /^export (\w+)='.*'$/.exec(line)[1])).toEqual(
+    expect.arrayContaining([
+      'KUBECONFIG',
+      'PATH',
+      'AWS_ENDPOINT_URL',
+      'AWS_REGION',
+      'AWS_ACCESS_KEY_ID',
+      'AWS_EC2_METADATA_DISABLED',
+    ]),
+  );
+  const hints = first.output.slice(
+    first.output.indexOf('try:') + 4,
+    first.output.indexOf('Logs are in'),
+  );
+  const shown = shell(`export HOME="$PWD"; ${hints}`);
+  expect(shown).toMatch(/externalsecret.outrigger.dev\/db +aws +db +1 +True +Synced/);
+  expect(shown).toContain('The backend to read from.');
+  const inEnv = (command) => shell(`export HOME="$PWD"; . .outrigger/local/env; ${command}`);
+  await eventually(() =>
+    expect(inEnv("kubectl --context east get secret db -o jsonpath='{.data.password}'")).toBe(
+      btoa('mine'),
+    ),
+  );
+  expect(inEnv('helm version; outrigger --help')).toMatch(/Version:"v[^]*Usage: outrigger/);
+
+  const second = outrigger(['local', '--once']);
+  expect([await second.status, second.output]).toEqual([
+    0,
+    expect.stringContaining('password=third'),
+  ]);
+  expect(existsSync(envFile)).toBe(true);
+
+  const children = processes()
+    .filter(([, parent]) => Number(parent) === first.child.pid)
+    .map(([pid]) => pid);
+  expect(children.length).toBeGreaterThan(10);
+  first.child.kill('SIGINT');
+  expect(await first.status).toBe(0);
+  expect(processes().filter(([pid]) => children.includes(pid))).toEqual([]);
+  expect(readdirSync(dirname(envFile))).toEqual(['logs']);
+}, 240_000);
+
+test('a component that does not start is named, with its cause and its log', async () => {
+  const tools = await ensureTools(() => undefined);
+  const broken = join(cwd, 'cache', basename(dirname(tools)), 'bin');
+  mkdirSync(broken, { recursive: true });
+  for (const program of ['openssl', 'python'])
+    symlinkSync(join(tools, program), join(broken, program));
+  writeFileSync(join(broken, 'etcd'), '#!/bin/sh\necho "no space left on device"\nexit 3\n', {
+    mode: 0o755,
+  });
+
+  const run = outrigger(['local'], { OUTRIGGER_CACHE: join(cwd, 'cache') });
+  expect(await run.status).toBe(1);
+  expect(run.output).toMatch(
+    /etcd did not start: it exited with status 3.\n +no space left on device\nSee .*logs\/etcd.log/,
+  );
+});
+
+test('without micromamba, it says how to get it', async () => {
+  const env = { OUTRIGGER_CACHE: join(cwd, 'cache'), PATH: cwd };
+  const run = outrigger([resolve('src/cli/main.ts'), 'local'], env, process.execPath);
+  expect(await run.status).toBe(1);
+  expect(run.output).toMatch(/micromamba is needed.*\nGet it from https:/);
+});

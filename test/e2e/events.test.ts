@@ -1,0 +1,133 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { beforeAll, describe, expect, test } from '@jest/globals';
+import { Namespace } from '../support/cluster.ts';
+import { useFleet } from '../support/fleet.ts';
+
+// No watcher and no change events, so that only the replayed sample can cause anything.
+const fleet = useFleet('events', { clusters: ['east'], settings: { heartbeatSeconds: 900 } });
+let east;
+
+const samples = (fn) => readdirSync(`events/${fn}`).map((file) => `${fn}/${file}`);
+const bodyOf = (sample) => readFileSync(`events/${sample}`, 'utf8');
+const heartbeat = 'reconcile/heartbeat.json';
+
+/** Hands bodies to a function's bundle, as Lambda would. Each is `[body, group, receiveCount]`. */
+async function invoke(
+  fn,
+  messages,
+  queue = fn === 'notify' ? fleet.stack.notifyQueue : east.cluster.queue,
+) {
+  const Records = messages.map(([body, MessageGroupId, receiveCount = 1], index) => ({
+    messageId: `m${index}`,
+    body,
+    eventSourceARN: queue.arn,
+    attributes: { ApproximateReceiveCount: String(receiveCount), MessageGroupId },
+  }));
+  const reply = await fleet.stack.functions[fn].invoke({ Records });
+  return reply.ok
+    ? reply.result.batchItemFailures.map(({ itemIdentifier }) => itemIdentifier)
+    : 'error';
+}
+
+beforeAll(async () => {
+  east = new Namespace(fleet.cluster('east'), 'default');
+  await fleet.put('shared/db', 'start');
+  await fleet.put('/shared/db', 'start');
+  await east.backend();
+  await east.backend('ParameterStore', 'ssm');
+  await east.externalSecret('db', 'shared/db');
+  await east.externalSecret('parameter', '/shared/db', { backendRef: { name: 'ssm' } });
+  for (const name of ['db', 'parameter']) await east.expectReady('ExternalSecret', name);
+  await fleet.stack.component('watcher-east').stop();
+  await fleet.stack.component('eventbridge').stop();
+  await fleet.stack.idle();
+});
+
+test.each([...samples('notify'), ...samples('reconcile')].filter((sample) => sample !== heartbeat))(
+  'replaying %s brings a change that nothing else announced',
+  async (sample) => {
+    const [name, key] = sample.includes('parameter')
+      ? ['parameter', '/shared/db']
+      : ['db', 'shared/db'];
+    await fleet.put(key, sample);
+    await fleet.stack.idle();
+    expect(await east.data('Secret', name)).not.toEqual({ value: sample });
+
+    expect(await invoke(sample.split('/')[0], [[bodyOf(sample), 'group']])).toEqual([]);
+    await east.expectData('Secret', name, { value: sample });
+    await fleet.stack.idle();
+  },
+);
+
+test(`replaying ${heartbeat} renews the Lease`, async () => {
+  const path = '/apis/coordination.k8s.io/v1/namespaces/outrigger-system/leases/outrigger';
+  const renewed = async () => Date.parse((await east.call('GET', path)).spec.renewTime);
+  const before = await renewed();
+  expect(await invoke('reconcile', [[bodyOf(heartbeat), 'group']])).toEqual([]);
+  expect(await renewed()).toBeGreaterThan(before);
+});
+
+describe('a batch', () => {
+  const wake = (name) =>
+    JSON.stringify({
+      v: 1,
+      type: 'wake',
+      object: { group: 'outrigger.dev', kind: 'ExternalSecret', namespace: 'default', name },
+    });
+  const passes = () => fleet.passes(east, 'ExternalSecret', 'db').length;
+
+  test('with many messages for one object makes one pass', async () => {
+    const before = passes();
+    expect(await invoke('reconcile', Array(10).fill([wake('db'), 'db']))).toEqual([]);
+    expect(passes()).toBe(before + 1);
+  });
+
+  test('returns what failed and all that follows it in its group, and nothing else', async () => {
+    // The unreadable message cannot be moved to the dead-letter queue.
+    fleet.stack.front.intercept = ({ request }) =>
+      request.includes('dead-letters') && request.includes('garbage')
+        ? { status: 400, json: { __type: 'AccessDenied' } }
+        : undefined;
+    const batch = [
+      [wake('db'), 'a'],
+      ['garbage', 'a'],
+      [wake('parameter'), 'b'],
+      [wake('db'), 'a'],
+    ];
+    expect(await invoke('reconcile', batch)).toEqual(['m1', 'm3']);
+  });
+
+  test('from a queue that is not in the registry fails, and touches no cluster', async () => {
+    const before = passes();
+    const stranger = { arn: 'arn:aws:sqs:us-east-1:000000000000:stranger.fifo' };
+    expect(await invoke('reconcile', [[wake('db'), 'db']], stranger)).toEqual(['m0']);
+    expect(passes()).toBe(before);
+  });
+
+  test('that is delivered again sets a settle timer, which success does not clear', async () => {
+    const timers = async () =>
+      (await fleet.ledgerRows()).filter(
+        ({ name, reader }) => name === 'settle' && reader.object.name === 'parameter',
+      );
+    expect(await timers()).toEqual([]);
+    await invoke('reconcile', [[wake('parameter'), 'parameter', 2]]);
+    const set = await timers();
+    expect(set).toHaveLength(1);
+    await invoke('reconcile', [[wake('parameter'), 'parameter']]);
+    expect(await timers()).toEqual(set);
+  });
+
+  test('sends again, under the same id, what SQS refused within a successful call', async () => {
+    let refused;
+    fleet.stack.front.intercept = ({ caller, action, request }) => {
+      if (refused || caller !== 'notify' || action !== 'SendMessageBatch') return undefined;
+      refused = request;
+      return {
+        status: 200,
+        json: { Successful: [], Failed: [{ Id: '0', Code: 'InternalError', SenderFault: false }] },
+      };
+    };
+    expect(await invoke('notify', [[bodyOf('notify/later.json')]])).toEqual([]);
+    expect(fleet.calls.filter(({ request }) => request === refused)).toHaveLength(2);
+  });
+});

@@ -1,0 +1,249 @@
+import { describe, expect, test } from '@jest/globals';
+import { tables } from '../../src/local/aws/resources.ts';
+import { jsonLines } from '../support/cluster.ts';
+import { eventually } from '../support/eventually.ts';
+import { useFleet } from '../support/fleet.ts';
+
+const fleet = useFleet('outages', { settings: { recheckSeconds: 2 } });
+
+async function synced(tenant, name, key, spec) {
+  await tenant.externalSecret(name, key, spec);
+  await tenant.expectReady('ExternalSecret', name);
+}
+
+async function metric({ watcherUrl }, name) {
+  const text = await (await fetch(`${watcherUrl}/metrics`)).text();
+  return Number(new RegExp(`^outrigger_${name} (.*)$`, 'm').exec(text)[1]);
+}
+
+describe.each([
+  [
+    'SecretsManager',
+    'shared',
+    (SecretId) => fleet.secrets.deleteSecret({ SecretId, ForceDeleteWithoutRecovery: true }),
+  ],
+  ['ParameterStore', '/shared', (Name) => fleet.parameters.deleteParameter({ Name })],
+])('in %s', (service, root, remove) => {
+  test('a dropped change event is caught by the version check, which wakes only its readers', async () => {
+    await fleet.stop('eventbridge');
+    const [east] = await fleet.tenants(service);
+    const key = `${root}/unannounced`;
+    for (const name of ['unannounced', 'steady', 'hourly'])
+      await fleet.put(`${root}/${name}`, 'one');
+    await synced(east, 'db', key, { refreshInterval: '2s' });
+    await synced(east, 'steady', `${root}/steady`, { refreshInterval: '2s' });
+    await synced(east, 'hourly', `${root}/hourly`);
+    await eventually(async () => {
+      const checks = (await fleet.ledgerRows()).filter(({ ref }) => ref?.key === key);
+      expect(checks).toMatchObject([{ verified: expect.any(String) }]);
+    });
+
+    await fleet.put(`${root}/hourly`, 'two');
+    await fleet.put(key, 'two');
+    await east.expectData('Secret', 'db', { value: 'two' });
+    await remove(key);
+    await east.expectFailure('ExternalSecret', 'db', 'KeyNotFound');
+    await fleet.put(key, 'three');
+    await east.expectData('Secret', 'db', { value: 'three' });
+
+    expect(fleet.passes(east, 'ExternalSecret', 'steady')).toHaveLength(1);
+    expect(await east.data('Secret', 'hourly')).toEqual({ value: 'one' });
+    for (const name of ['db', 'steady']) await east.delete('ExternalSecret', name);
+  });
+});
+
+test('a role that may read a secret but not describe it still gets its changes', async () => {
+  await fleet.stop('eventbridge');
+  const [east] = await fleet.tenants();
+  await fleet.put('shared/opaque', 'one');
+  fleet.failCalls('shared/opaque', 'AccessDeniedException', 'DescribeSecret');
+  await synced(east, 'db', 'shared/opaque', { refreshInterval: '1s' });
+  await fleet.put('shared/opaque', 'two');
+  await east.expectData('Secret', 'db', { value: 'two' });
+  await east.delete('ExternalSecret', 'db');
+});
+
+test('a change between a read and its record is not lost', async () => {
+  const [east] = await fleet.tenants('ParameterStore');
+  await fleet.put('/shared/racing', 'one');
+  await fleet.stack.idle();
+  const announced = () =>
+    jsonLines(fleet.stack.workspace.logOf('notify')).filter(({ source }) =>
+      source?.endsWith('/shared/racing'),
+    );
+  fleet.stack.front.intercept = async ({ action }) => {
+    if (action !== 'GetParameter') return undefined;
+    fleet.stack.front.intercept = undefined;
+    await fleet.put('/shared/racing', 'two');
+    await eventually(() => expect(announced()).toHaveLength(2));
+    return { status: 200, json: { Parameter: { Value: 'one', Version: 1, LastModifiedDate: 1 } } };
+  };
+  await east.externalSecret('db', '/shared/racing');
+  await east.expectData('Secret', 'db', { value: 'two' });
+  await eventually(async () => {
+    expect((await east.events('db')).map(({ reason }) => reason).sort()).toEqual([
+      'Created',
+      'Updated',
+    ]);
+  });
+});
+
+test('an old value that is served just after its event is replaced by the second look', async () => {
+  const [east] = await fleet.tenants();
+  await fleet.put('shared/lagging', 'one');
+  await fleet.stack.idle();
+  await synced(east, 'db', 'shared/lagging');
+  const stale = JSON.parse(fleet.backendCalls('shared/lagging', 'GetSecretValue')[0].response);
+  let lookingAgain = false;
+  fleet.stack.front.on('call', ({ action, response }) => {
+    lookingAgain ||= action === 'ReceiveMessage' && /shared\/lagging.*fan-out/.test(response);
+  });
+  fleet.stack.front.intercept = ({ action, request }) => {
+    const isRead = action === 'GetSecretValue' && request.includes('shared/lagging');
+    return isRead && !lookingAgain ? { status: 200, json: stale } : undefined;
+  };
+  await fleet.put('shared/lagging', 'two');
+  await east.expectData('Secret', 'db', { value: 'two' });
+});
+
+test('changes made while the watcher was down arrive after its restart', async () => {
+  const [east] = await fleet.tenants();
+  await fleet.put('shared/one', 'one');
+  await fleet.put('shared/two', 'two');
+  for (const name of ['changed', 'edited', 'deleted']) await synced(east, name, 'shared/one');
+  await fleet.stack.idle();
+
+  await fleet.stop('watcher-east');
+  expect(jsonLines(fleet.stack.workspace.logOf('watcher-east')).at(-1)).toMatchObject({
+    message: 'Stopped',
+    unsent: 0,
+  });
+  await east.externalSecret('new', 'shared/one');
+  await east.externalSecret('changed', 'shared/two');
+  await east.edit('Secret', 'edited', { stringData: { value: 'tampered' } });
+  await east.delete('Secret', 'deleted');
+  await fleet.stack.idle();
+  expect(await east.get('Secret', 'new')).toBeUndefined();
+
+  await fleet.start('watcher-east');
+  await east.expectData('Secret', 'changed', { value: 'two' });
+  for (const name of ['new', 'edited', 'deleted'])
+    await east.expectData('Secret', name, { value: 'one' });
+});
+
+test('a stopped cluster does not delay the other, burns nothing, and catches up', async () => {
+  const [east, west] = await fleet.tenants();
+  await fleet.put('shared/both', 'one');
+  await fleet.stack.idle();
+  for (const tenant of [east, west]) await synced(tenant, 'db', 'shared/both');
+
+  await fleet.stop('apiserver-west');
+  for (const value of ['two', 'three']) {
+    await fleet.put('shared/both', value);
+    await east.expectData('Secret', 'db', { value });
+  }
+  const afterHeartbeats = async (count) => {
+    const failed = () =>
+      jsonLines(fleet.stack.workspace.logOf('reconcile')).filter(
+        ({ message }) => message === 'Heartbeat failed',
+      ).length;
+    const goal = failed() + count;
+    await eventually(() => expect(failed()).toBeGreaterThanOrEqual(goal));
+    return fleet.passes(west, 'ExternalSecret', 'db');
+  };
+  const passes = await afterHeartbeats(4);
+  expect(passes.at(-1)).toMatchObject({ result: 'error', reason: 'KubernetesError' });
+  expect(await afterHeartbeats(3)).toEqual(passes);
+  expect((await fetch(`${west.cluster.watcherUrl}/readyz`)).status).toBe(503);
+
+  await fleet.start('apiserver-west');
+  await west.expectData('Secret', 'db', { value: 'three' });
+  await eventually(async () =>
+    expect((await fetch(`${west.cluster.watcherUrl}/readyz`)).status).toBe(200),
+  );
+  expect(await fleet.deadLetters(west.cluster.queue)).toEqual([]);
+});
+
+test('a lost ledger is noticed and rebuilt, and no target is rewritten', async () => {
+  const [east] = await fleet.tenants();
+  await fleet.put('shared/rebuilt', 'one');
+  await synced(east, 'db', 'shared/rebuilt');
+  await fleet.stack.idle();
+  const target = await east.get('Secret', 'db');
+
+  await fleet.stop('reconcile');
+  for (const { pk, sk } of await fleet.ledgerRows()) {
+    await fleet.dynamo.delete({ TableName: tables.ledgerTable, Key: { pk, sk } });
+  }
+  await fleet.start('reconcile');
+  await eventually(async () => {
+    const edges = (await fleet.ledgerRows()).filter(({ pk }) =>
+      /^edges#.*shared\/rebuilt$/.test(pk),
+    );
+    expect(edges).toMatchObject([{ version: expect.stringContaining('AWSCURRENT') }]);
+  });
+  expect(await east.get('Secret', 'db')).toEqual(target);
+  await fleet.put('shared/rebuilt', 'two');
+  await east.expectData('Secret', 'db', { value: 'two' });
+});
+
+test('while DynamoDB is down, messages are put off: none is lost, blocked or dead-lettered', async () => {
+  const [east] = await fleet.tenants();
+  await fleet.put('shared/patient', 'value');
+  await fleet.stack.idle();
+  const sawCall = (pattern) =>
+    eventually(() =>
+      expect(fleet.calls.some(({ action, request }) => pattern.test(action + request))).toBe(true),
+    );
+  await fleet.stop('dynamodb');
+  await east.externalSecret('patient', 'shared/patient');
+  await sawCall(/later.*patient.*attempt/);
+  await sawCall(/^ChangeMessageVisibility/);
+
+  await fleet.start('dynamodb');
+  await east.expectData('Secret', 'patient', { value: 'value' });
+  expect(await fleet.deadLetters(east.cluster.queue)).toEqual([]);
+});
+
+test('while SQS is down, the watcher keeps its events and says that it is not ready', async () => {
+  const [east] = await fleet.tenants();
+  await fleet.put('shared/kept', 'value');
+  await fleet.stack.idle();
+  fleet.stack.front.intercept = ({ caller }) =>
+    caller === 'watcher-east' ? { status: 503, json: { __type: 'ServiceUnavailable' } } : undefined;
+  await east.externalSecret('db', 'shared/kept');
+  await eventually(async () => {
+    expect(await (await fetch(`${east.cluster.watcherUrl}/readyz`)).text()).toBe(
+      'cannot send to the queue\n',
+    );
+  });
+  expect((await fetch(`${east.cluster.watcherUrl}/healthz`)).status).toBe(200);
+  expect(await metric(east.cluster, 'send_failures_total')).toBeGreaterThan(0);
+
+  fleet.stack.front.intercept = undefined;
+  await east.expectData('Secret', 'db', { value: 'value' });
+});
+
+test("the Lease's age on /metrics grows while the functions are down", async () => {
+  const age = () => metric(fleet.cluster('east'), 'lease_age_seconds');
+  await fleet.stop('reconcile');
+  await eventually(async () => expect(await age()).toBeGreaterThan(4));
+  await fleet.start('reconcile');
+  await eventually(async () => expect(await age()).toBeLessThan(4));
+});
+
+test.each(['secretsmanager', 'sts'])(
+  'a backend is Ready only if it was reached: not while %s is down',
+  async (service) => {
+    const [east] = await fleet.namespaces();
+    // Only a tenant's calls: the functions need Secrets Manager for their kubeconfigs too.
+    fleet.stack.front.intercept = (call) =>
+      call.service === service && !call.request.includes('outrigger_clusters')
+        ? { status: 503, json: { __type: 'ServiceUnavailable' } }
+        : undefined;
+    await east.backend();
+    await east.expectFailure('ExternalBackend', 'aws', 'BackendUnavailable');
+    fleet.stack.front.intercept = undefined;
+    await east.expectReady('ExternalBackend', 'aws');
+  },
+);

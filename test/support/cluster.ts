@@ -1,0 +1,107 @@
+import { readFileSync } from 'node:fs';
+import { json } from 'node:stream/consumers';
+import { expect } from '@jest/globals';
+import { eventually } from './eventually.ts';
+
+export function jsonLines(file) {
+  // The last line is empty, or still being written.
+  const lines = readFileSync(file, 'utf8').split('\n').slice(0, -1);
+  return lines.filter((line) => line.startsWith('{')).map((line) => JSON.parse(line));
+}
+
+const apiVersions = { Secret: 'v1', ConfigMap: 'v1', Event: 'v1', Namespace: 'v1' };
+
+/** One namespace of one cluster, as a user with kubectl sees it. */
+export class Namespace {
+  constructor(cluster, name) {
+    this.cluster = cluster;
+    this.name = name;
+  }
+
+  async call(method, path, body, type = 'application/json') {
+    const request = { method, path, headers: { 'content-type': type }, body: JSON.stringify(body) };
+    const response = await this.cluster.transport(request, AbortSignal.timeout(20_000));
+    const answer = await json(response.body);
+    if (response.status === 404 && method === 'GET') return undefined;
+    if (response.status >= 300) throw new Error(`${response.status}: ${answer.message}`);
+    return answer;
+  }
+
+  path(kind, name = '') {
+    const root = apiVersions[kind] ? '/api/v1' : '/apis/outrigger.dev/v1';
+    const scope = /^Cluster|^Namespace$/.test(kind) ? '' : `/namespaces/${this.name}`;
+    return `${root}${scope}/${kind.toLowerCase()}s/${name}`;
+  }
+
+  apply(kind, name, { metadata, ...content } = {}, manager = 'user') {
+    const apiVersion = apiVersions[kind] ?? 'outrigger.dev/v1';
+    const object = { apiVersion, kind, metadata: { name, ...metadata }, ...content };
+    const path = `${this.path(kind, name)}?fieldManager=${manager}&force=true`;
+    return this.call('PATCH', path, object, 'application/apply-patch+yaml');
+  }
+
+  edit(kind, name, changes) {
+    return this.call('PATCH', this.path(kind, name), changes, 'application/merge-patch+json');
+  }
+
+  get(kind, name) {
+    return this.call('GET', this.path(kind, name));
+  }
+
+  delete(kind, name) {
+    return this.call('DELETE', this.path(kind, name));
+  }
+
+  async events(name) {
+    const { items } = await this.get('Event');
+    return items.filter(({ involvedObject }) => involvedObject.name === name);
+  }
+
+  /** A Secret's or ConfigMap's values as text. */
+  async data(kind, name) {
+    const object = await this.get(kind, name);
+    if (kind === 'ConfigMap' || !object) return object && (object.data ?? {});
+    const decode = ([key, value]) => [key, Buffer.from(value, 'base64').toString()];
+    return Object.fromEntries(Object.entries(object.data ?? {}).map(decode));
+  }
+
+  expectData(kind, name, data) {
+    return eventually(async () => expect(await this.data(kind, name)).toEqual(data));
+  }
+
+  expectGone(kind, name) {
+    return eventually(async () => expect(await this.get(kind, name)).toBeUndefined());
+  }
+
+  /** Waits until Ready speaks of the current generation and is as given. Returns the object. */
+  expectReady(kind, name, expected = { status: 'True' }) {
+    return eventually(async () => {
+      const object = await this.get(kind, name);
+      const { generation } = object.metadata;
+      expect(readyOf(object)).toMatchObject({ ...expected, observedGeneration: generation });
+      expect(object.status.observedGeneration).toBe(generation);
+      return object;
+    });
+  }
+
+  expectFailure(kind, name, reason) {
+    return this.expectReady(kind, name, { status: 'False', reason });
+  }
+
+  async backend(service = 'SecretsManager', name = 'aws', kind = 'ExternalBackend') {
+    await this.apply(kind, name, { spec: { provider: { aws: { service, region: 'us-east-1' } } } });
+  }
+
+  /** An ExternalSecret that puts one remote value under the key `value`. */
+  externalSecret(name, remoteRef, spec = {}) {
+    const ref = typeof remoteRef === 'string' ? { key: remoteRef } : remoteRef;
+    const data = [{ secretKey: 'value', remoteRef: ref }];
+    return this.apply('ExternalSecret', name, {
+      spec: { backendRef: { name: 'aws' }, data, ...spec },
+    });
+  }
+}
+
+export function readyOf(object) {
+  return object.status.conditions?.find(({ type }) => type === 'Ready');
+}

@@ -1,0 +1,185 @@
+import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { SecretsManager } from '@aws-sdk/client-secrets-manager';
+import { SQS } from '@aws-sdk/client-sqs';
+import { SSM } from '@aws-sdk/client-ssm';
+import { DynamoDBDocument, paginateScan } from '@aws-sdk/lib-dynamodb';
+import { afterAll, afterEach, beforeAll, expect } from '@jest/globals';
+import { tables } from '../../src/local/aws/resources.ts';
+import { startStack } from '../../src/local/stack.ts';
+import { jsonLines, Namespace } from './cluster.ts';
+import { eventually } from './eventually.ts';
+
+/** A local stack for the tests of one file. Its logs stay under `.outrigger/test/<name>`. */
+export function useFleet(name, options = {}) {
+  const fleet = new Fleet();
+  beforeAll(async () => {
+    const settings = {
+      heartbeatSeconds: 2,
+      shortestCheckSeconds: 1,
+      recheckSeconds: 900,
+      ...options.settings,
+    };
+    fleet.attach(await startStack({ ...options, settings, root: `.outrigger/test/${name}` }));
+    await fleet.stack.idle();
+  });
+  afterEach(() => fleet.mend());
+  afterAll(() => fleet.stack?.stop());
+  return fleet;
+}
+
+class Fleet {
+  /** Every call to AWS but the polls, in order. */
+  calls = [];
+  #namespaces = 0;
+  #stopped = new Set();
+
+  attach(stack) {
+    this.stack = stack;
+    this.secrets = new SecretsManager(stack.aws);
+    this.parameters = new SSM(stack.aws);
+    this.sqs = new SQS(stack.aws);
+    this.dynamo = DynamoDBDocument.from(new DynamoDBClient(stack.aws));
+    stack.front.on('call', (call) => call.caller === 'lambda' || this.calls.push(call));
+  }
+
+  cluster(name) {
+    return this.stack.clusters.find((cluster) => cluster.name === name);
+  }
+
+  /** A new namespace of the same name in every cluster. */
+  async namespaces() {
+    const name = `team-${++this.#namespaces}`;
+    const namespaces = this.stack.clusters.map((cluster) => new Namespace(cluster, name));
+    await Promise.all(namespaces.map((namespace) => namespace.apply('Namespace', name)));
+    return namespaces;
+  }
+
+  /** The same, each with a backend `aws` that is Ready. */
+  async tenants(service = 'SecretsManager') {
+    const namespaces = await this.namespaces();
+    for (const namespace of namespaces) await namespace.backend(service);
+    const digest = async (each) => this.digested(await each.expectReady('ExternalBackend', 'aws'));
+    await Promise.all(namespaces.map(digest));
+    return namespaces;
+  }
+
+  /** Waits until the event for this version of an object has been sent, and all that it led to is done. */
+  async digested({ metadata: { uid, resourceVersion } }) {
+    const isItsEvent = ({ caller, request }) =>
+      caller.startsWith('watcher-') && request.includes(`${uid}/${resourceVersion}`);
+    await eventually(() => expect(this.calls.some(isItsEvent)).toBe(true));
+    await this.stack.idle();
+  }
+
+  /** Creates or rotates: a parameter if the key starts with a slash, else a secret. */
+  async put(key, value) {
+    if (key.startsWith('/')) {
+      return this.parameters.putParameter({
+        Name: key,
+        Value: value,
+        Type: 'SecureString',
+        Overwrite: true,
+      });
+    }
+    const content = typeof value === 'string' ? { SecretString: value } : { SecretBinary: value };
+    try {
+      return await this.secrets.putSecretValue({ SecretId: key, ...content });
+    } catch (error) {
+      if (error.name !== 'ResourceNotFoundException') throw error;
+      return this.secrets.createSecret({ Name: key, ...content });
+    }
+  }
+
+  /** The calls that the functions made to a backend, and that mention the key. */
+  backendCalls(key, action) {
+    return this.calls.filter(
+      (call) =>
+        ['secretsmanager', 'ssm'].includes(call.service) &&
+        call.caller !== 'admin' &&
+        call.request.includes(key) &&
+        (action ?? call.action) === call.action,
+    );
+  }
+
+  /** Answers the functions' calls that mention the key with an error. */
+  failCalls(key, type, action) {
+    this.stack.front.intercept = (call) =>
+      call.caller !== 'admin' &&
+      ['secretsmanager', 'ssm'].includes(call.service) &&
+      call.request.includes(key) &&
+      (action ?? call.action) === call.action
+        ? { status: 400, json: { __type: type } }
+        : undefined;
+  }
+
+  /** The log line of each pass over an object. */
+  passes(namespace, kind, name) {
+    return jsonLines(this.stack.workspace.logOf('reconcile')).filter(
+      (line) =>
+        line.passId &&
+        line.result &&
+        line.cluster === namespace.cluster.name &&
+        line.object === `${kind}.outrigger.dev/${namespace.name}/${name}`,
+    );
+  }
+
+  /** The writes that the functions have asked of an API server, as its audit log has them. */
+  writes(cluster) {
+    return jsonLines(cluster.auditLog).map(({ verb, objectRef, requestURI }) => ({
+      verb,
+      ...objectRef,
+      dryRun: requestURI.includes('dryRun'),
+    }));
+  }
+
+  async ledgerRows() {
+    const pages = paginateScan({ client: this.dynamo }, { TableName: tables.ledgerTable });
+    return (await Array.fromAsync(pages)).flatMap(({ Items }) => Items);
+  }
+
+  async editRegistry(name, edit) {
+    const TableName = tables.registryTable;
+    const { Item } = await this.dynamo.get({ TableName, Key: { pk: 'cluster', sk: name } });
+    await this.dynamo.put({ TableName, Item: { ...Item, ...edit(Item) } });
+    return () => this.dynamo.put({ TableName, Item });
+  }
+
+  send(cluster, body, group = 'test') {
+    return this.sqs.sendMessage({
+      QueueUrl: cluster.queue.url,
+      MessageBody: typeof body === 'string' ? body : JSON.stringify(body),
+      MessageGroupId: group,
+      MessageDeduplicationId: crypto.randomUUID(),
+    });
+  }
+
+  /** Takes the bodies out of a dead-letter queue. */
+  async deadLetters({ deadLetterUrl: QueueUrl }) {
+    const { Messages = [] } = await this.sqs.receiveMessage({ QueueUrl, MaxNumberOfMessages: 10 });
+    for (const { ReceiptHandle } of Messages)
+      await this.sqs.deleteMessage({ QueueUrl, ReceiptHandle });
+    return Messages.length > 0
+      ? [
+          ...Messages.map(({ Body }) => Body),
+          ...(await this.deadLetters({ deadLetterUrl: QueueUrl })),
+        ]
+      : [];
+  }
+
+  async stop(component) {
+    this.#stopped.add(component);
+    await this.stack.component(component).stop();
+  }
+
+  async start(component) {
+    this.#stopped.delete(component);
+    await this.stack.component(component).start();
+  }
+
+  /** Undoes a test's faults, so that its failure does not fail the next. */
+  async mend() {
+    this.stack.front.intercept = undefined;
+    for (const component of [...this.#stopped].reverse()) await this.start(component);
+    this.stack.signal.throwIfAborted();
+  }
+}

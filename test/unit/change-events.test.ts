@@ -1,0 +1,55 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from '@jest/globals';
+import { awsChanges } from '../../src/backends/aws/change-events.ts';
+
+const sample = (name, detail) => {
+  const event = JSON.parse(readFileSync(`events/notify/${name}.json`, 'utf8'));
+  return { ...event, detail: { ...event.detail, ...detail } };
+};
+const names = (event) => awsChanges(event).map(({ location }) => location.split('/us-east-1/')[1]);
+const arn = 'arn:aws:secretsmanager:us-east-1:123456789012:secret:';
+
+test('the native event and the CloudTrail event of one change give the same version', () => {
+  const native = awsChanges(sample('secret-label-updated'));
+  expect(native).toMatchObject([{ version: expect.stringContaining('3f6c1d0e') }]);
+  expect(awsChanges(sample('cloudtrail-update-secret'))).toEqual(native);
+  expect(awsChanges(sample('cloudtrail-update-secret-version-stage'))).toEqual(native);
+});
+
+test('a version that is only pending is not taken for the current one', () => {
+  const { requestParameters } = sample('cloudtrail-update-secret').detail;
+  const pending = { requestParameters: { ...requestParameters, versionStages: ['AWSPENDING'] } };
+  expect(awsChanges(sample('cloudtrail-update-secret', pending))[0].version).toContain(
+    '#AWSPENDING#',
+  );
+});
+
+test('an ARN that a caller typed wakes the readers of both names that it may stand for', () => {
+  const event = sample('cloudtrail-put-secret-value', {
+    requestParameters: { secretId: `${arn}db-backup` },
+  });
+  expect(names(event)).toEqual(['db', 'db-backup']);
+});
+
+test('older spellings of a record are understood', () => {
+  const legacy = { requestParameters: null, responseElements: { aRN: `${arn}db-AbCdEf` } };
+  expect(names(sample('cloudtrail-restore-secret', legacy))).toEqual(['db']);
+  const details = { additionalEventData: null, serviceEventDetails: { secretId: 'db' } };
+  expect(names(sample('cloudtrail-rotation-succeeded', details))).toEqual(['db']);
+});
+
+test('a call that failed changes nothing', () => {
+  const failed = { errorCode: 'AccessDenied', requestParameters: null };
+  expect(awsChanges(sample('cloudtrail-put-secret-value', failed))).toEqual([]);
+});
+
+test('a parameter is the same with and without its leading slash', () => {
+  expect(names(sample('parameter-store-change', { name: 'db' }))).toEqual(['/db']);
+});
+
+test('an event that names nothing is unreadable', () => {
+  expect(
+    awsChanges(sample('cloudtrail-put-secret-value', { requestParameters: null })),
+  ).toBeUndefined();
+  expect(awsChanges(null)).toBeUndefined();
+});
