@@ -30,6 +30,7 @@ export class Outbox {
   /** For each busy subject, when its allowance of messages will be whole again. */
   readonly #churn: LRUCache<string, number>;
   readonly #events = new EventEmitter().setMaxListeners(0);
+  #sending = 0;
   #closed = false;
 
   constructor(host: Host, settings: WatcherSettings, send: SendBatch) {
@@ -40,7 +41,7 @@ export class Outbox {
   }
 
   get size(): number {
-    return this.#ready.size + this.#held.size;
+    return this.#ready.size + this.#held.size + this.#sending;
   }
 
   /** Resolves once the message is held. While the outbox is full, that holds up the caller's watch. */
@@ -90,6 +91,8 @@ export class Outbox {
     const batch = new Map(
       messages.map((message) => [fifoEnvelope(message, this.#host.random), message]),
     );
+    for (const message of messages) this.#ready.delete(subjectOf(message));
+    this.#sending = messages.length;
     const envelopes = [...batch.keys()];
     const refused = await this.#send(envelopes).catch((error: unknown) => {
       this.#host.log.warn('Cannot send to the queue', {
@@ -98,17 +101,18 @@ export class Outbox {
       });
       return envelopes;
     });
-    for (const [envelope, message] of batch) {
-      const subject = subjectOf(message);
-      const latest = this.#ready.get(subject) ?? message;
-      this.#ready.delete(subject);
-      // What was refused, or has changed again meanwhile, goes to the back.
-      if (refused.includes(envelope) || latest !== message) this.#ready.set(subject, latest);
-    }
+    this.#sending = 0;
+    for (const [envelope, message] of batch) if (refused.includes(envelope)) this.#putBack(message);
     this.sent += batch.size - refused.length;
     this.failedSends += refused.length;
     this.#events.emit('room');
     return refused.length < batch.size;
+  }
+
+  #putBack(refused: ClusterMessage): void {
+    const subject = subjectOf(refused);
+    const newer = this.#held.get(subject)?.message ?? this.#ready.get(subject);
+    this.put(newer ? merge(refused, newer) : refused);
   }
 
   #churnDelay(subject: string): number {
