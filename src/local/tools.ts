@@ -36,7 +36,7 @@ export async function ensureTools(
   const installed = join(cache, `tools-${digest(packages).slice(0, 8)}`);
   if (existsSync(installed)) return join(installed, 'bin');
 
-  progress(`Installing Kubernetes, etcd and moto into ${cache} (first run only, about 1.5 GB)`);
+  progress(`Installing Kubernetes, etcd and moto into ${cache} (first run only, about 1 GB)`);
   await mkdir(cache, { recursive: true });
   // A conda prefix cannot be moved, so a link is what marks it as complete.
   const staging = await mkdtemp(`${installed}.`);

@@ -154,7 +154,11 @@ test('a backend that refuses is retried, and its own words are not repeated', as
 });
 
 test.each([
-  ['an interval that is no duration', { refreshInterval: '1 day' }, 'spec.refreshInterval'],
+  [
+    'an interval that is no duration',
+    { refreshInterval: '1 day' },
+    /spec.refreshInterval.*such as 24h/,
+  ],
   ['a target name that is no name', { target: { name: '../other' } }, 'spec.target.name'],
   [
     'a policy that is not supported',
@@ -171,7 +175,7 @@ test.each([
   await expect(east.externalSecret('db', 'shared/db', spec)).rejects.toThrow(field);
 });
 
-test('an unreadable message goes to the dead-letter queue, and holds up nothing', async () => {
+test('an unreadable or hopeless message goes to the dead-letter queue, and holds up nothing', async () => {
   const { east } = await synced('shared/behind', byProperty('shared/behind'));
   await fleet.stack.idle();
   const object = {
@@ -183,6 +187,7 @@ test('an unreadable message goes to the dead-letter queue, and holds up nothing'
   const unreadable = [
     'not JSON',
     JSON.stringify({ v: 2, type: 'wake', object }),
+    JSON.stringify({ v: 1, type: 'wake', object, attempt: 151 }),
     JSON.stringify({ v: 1, type: 'wake', object: { ...object, name: '../../secrets/db' } }),
   ];
   for (const body of unreadable) await fleet.send(east.cluster, body, 'same-group');

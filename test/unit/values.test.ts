@@ -50,13 +50,17 @@ describe('a property', () => {
   );
 
   test.each([
-    ['a trailing comma', '{"a":1,}'],
-    ['a comment', '{"a":1} // note'],
-    ['single quotes', "{'a':1}"],
-    ['bytes that are not UTF-8', Buffer.from('{"a":"\xe9"}', 'latin1')],
-    ['nesting without end', '['.repeat(65_000)],
-  ])('of a value with %s is InvalidJSON', (_, value) => {
-    expect(failureOf(() => property(value, 'a')).reason).toBe('InvalidJSON');
+    ['a trailing comma', '{\n"a":1,\n}', 'PropertyNameExpected on line 3'],
+    ['a comment', '{"a":1} // note', 'InvalidCommentToken on line 1'],
+    ['single quotes', "{'a':1}", 'InvalidSymbol on line 1'],
+    ['bytes that are not UTF-8', Buffer.from('{"a":"\xe9"}', 'latin1'), 'not UTF-8'],
+    ['nesting without end', '['.repeat(65_000), 'nested too deeply'],
+  ])('of a value with %s is InvalidJSON, and the message says why', (_, value, cause) => {
+    const failure = failureOf(() => property(value, 'a'));
+    expect([failure.reason, failure.message]).toEqual([
+      'InvalidJSON',
+      expect.stringContaining(cause),
+    ]);
   });
 });
 

@@ -9,6 +9,10 @@ export function awsBackends(clock: Clock): OpenBackend {
   return ({ aws: { service, region } }, tenant) => {
     const account = tenant.cluster.readerRoleArn.split(':')[4] ?? '';
     const Store = service === 'SecretsManager' ? SecretsManager : ParameterStore;
-    return new Store(openSession, tenant, { account, region });
+    return new Store({
+      tenant,
+      home: { account, region },
+      session: (at) => openSession(tenant, at),
+    });
   };
 }

@@ -8,7 +8,7 @@ import pLimit from 'p-limit';
 import { chunks } from '../../shared/host/chunks.ts';
 import { errorName } from '../../shared/host/errors.ts';
 import { missing, type Reading, type SourceRef, type VersionQuery } from '../../shared/index.ts';
-import type { Backend, RemoteValue, Tenant } from '../backend.ts';
+import type { Backend, RemoteValue } from '../backend.ts';
 import { authorise, authoriseService } from '../grants.ts';
 import {
   locationOf,
@@ -18,19 +18,15 @@ import {
   type ParameterAddress,
 } from './addresses.ts';
 import { backendError, isDenied } from './errors.ts';
-import type { OpenSession } from './sessions.ts';
+import type { Access } from './sessions.ts';
 
 const maxNamesPerCall = 10;
 
 export class ParameterStore implements Backend {
-  readonly #openSession: OpenSession;
-  readonly #tenant: Tenant;
-  readonly #home: Home;
+  readonly #access: Access;
 
-  constructor(openSession: OpenSession, tenant: Tenant, home: Home) {
-    this.#openSession = openSession;
-    this.#tenant = tenant;
-    this.#home = home;
+  constructor(access: Access) {
+    this.#access = access;
   }
 
   locate(ref: SourceRef): string {
@@ -38,12 +34,12 @@ export class ParameterStore implements Backend {
   }
 
   async reach(signal: AbortSignal): Promise<void> {
-    authoriseService(this.#tenant, 'ParameterStore', this.#home.region);
+    authoriseService(this.#access.tenant, 'ParameterStore', this.#access.home.region);
     try {
       // Being denied this name is an answer too.
       await this.#versionsOf(['/outrigger/probe'], signal);
     } catch (error) {
-      throw backendError(`reach ParameterStore in ${this.#home.region}`, error);
+      throw backendError(`reach ParameterStore in ${this.#access.home.region}`, error);
     }
   }
 
@@ -76,12 +72,12 @@ export class ParameterStore implements Backend {
         isPlain(address) ? told.get(address.id) : this.#versionOf(address, signal),
       );
     } catch (error) {
-      throw backendError(`check versions in ParameterStore in ${this.#home.region}`, error);
+      throw backendError(`check versions in ParameterStore in ${this.#access.home.region}`, error);
     }
   }
 
   async #versionsOf(Names: string[], abortSignal: AbortSignal): Promise<[string, string][]> {
-    const client = await this.#client(this.#home);
+    const client = await this.#client(this.#access.home);
     try {
       const { Parameters = [] } = await client.send(new GetParametersCommand({ Names }), {
         abortSignal,
@@ -121,13 +117,16 @@ export class ParameterStore implements Backend {
   }
 
   #authorised({ key, version }: SourceRef): ParameterAddress {
-    const address = parameterAddress(version === undefined ? key : `${key}:${version}`, this.#home);
-    authorise(this.#tenant, address);
+    const address = parameterAddress(
+      version === undefined ? key : `${key}:${version}`,
+      this.#access.home,
+    );
+    authorise(this.#access.tenant, address);
     return address;
   }
 
   async #client({ region }: Home): Promise<SSMClient> {
-    return (await this.#openSession(this.#tenant, region)).parameterStore();
+    return (await this.#access.session(region)).parameterStore();
   }
 }
 

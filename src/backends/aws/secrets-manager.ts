@@ -7,23 +7,19 @@ import {
 import pLimit from 'p-limit';
 import { errorName } from '../../shared/host/errors.ts';
 import { missing, type Reading, type SourceRef, type VersionQuery } from '../../shared/index.ts';
-import type { Backend, RemoteValue, Tenant } from '../backend.ts';
+import type { Backend, RemoteValue } from '../backend.ts';
 import { authorise, authoriseService, type Address } from '../grants.ts';
 import { invalidKey, locationOf, secretAddress, type Home } from './addresses.ts';
 import { backendError, isDenied } from './errors.ts';
 import { listSecrets } from './secret-listing.ts';
 import { currentStage, secretVersion } from './secret-version.ts';
-import type { OpenSession } from './sessions.ts';
+import type { Access } from './sessions.ts';
 
 export class SecretsManager implements Backend {
-  readonly #openSession: OpenSession;
-  readonly #tenant: Tenant;
-  readonly #home: Home;
+  readonly #access: Access;
 
-  constructor(openSession: OpenSession, tenant: Tenant, home: Home) {
-    this.#openSession = openSession;
-    this.#tenant = tenant;
-    this.#home = home;
+  constructor(access: Access) {
+    this.#access = access;
   }
 
   locate(ref: SourceRef): string {
@@ -31,13 +27,13 @@ export class SecretsManager implements Backend {
   }
 
   async reach(signal: AbortSignal): Promise<void> {
-    authoriseService(this.#tenant, 'SecretsManager', this.#home.region);
+    authoriseService(this.#access.tenant, 'SecretsManager', this.#access.home.region);
     try {
-      await describe(await this.#client(this.#home), 'outrigger/probe', signal);
+      await describe(await this.#client(this.#access.home), 'outrigger/probe', signal);
     } catch (error) {
       // To be denied this name, the role had to be recognised.
       if (!isDenied(error))
-        throw backendError(`reach SecretsManager in ${this.#home.region}`, error);
+        throw backendError(`reach SecretsManager in ${this.#access.home.region}`, error);
     }
   }
 
@@ -64,7 +60,7 @@ export class SecretsManager implements Backend {
       ref.key === address.name;
     try {
       const names = asked.filter(isListable).map(({ ref }) => ref.key);
-      const listed = await listSecrets(await this.#client(this.#home), names, signal);
+      const listed = await listSecrets(await this.#client(this.#access.home), names, signal);
       return await pLimit(10).map(asked, async ({ ref, expected, address }) => {
         const entry = listed.get(ref.key);
         const version = entry && versionIn(entry.ARN, entry.SecretVersionsToStages, ref);
@@ -72,18 +68,18 @@ export class SecretsManager implements Backend {
         return currentVersion(await this.#client(address), ref, signal);
       });
     } catch (error) {
-      throw backendError(`check versions in SecretsManager in ${this.#home.region}`, error);
+      throw backendError(`check versions in SecretsManager in ${this.#access.home.region}`, error);
     }
   }
 
   #authorised({ key }: SourceRef): Address {
-    const address = secretAddress(key, this.#home);
-    authorise(this.#tenant, address);
+    const address = secretAddress(key, this.#access.home);
+    authorise(this.#access.tenant, address);
     return address;
   }
 
   async #client({ region }: Home): Promise<SecretsManagerClient> {
-    return (await this.#openSession(this.#tenant, region)).secretsManager();
+    return (await this.#access.session(region)).secretsManager();
   }
 }
 

@@ -5,6 +5,7 @@ import { LRUCache } from 'lru-cache';
 import { awsClientOptions } from '../../shared/host/aws.ts';
 import type { Clock } from '../../shared/host/host.ts';
 import type { Tenant } from '../backend.ts';
+import type { Home } from './addresses.ts';
 import { backendError } from './errors.ts';
 
 /** A tenant's clients in one region. */
@@ -13,7 +14,14 @@ export interface Session {
   parameterStore(): SSMClient;
 }
 
-export type OpenSession = (tenant: Tenant, region: string) => Promise<Session>;
+/** One tenant's way to AWS through one backend. */
+export interface Access {
+  tenant: Tenant;
+  home: Home;
+  session(region: string): Promise<Session>;
+}
+
+type OpenSession = (tenant: Tenant, region: string) => Promise<Session>;
 
 const sessionSeconds = 3600;
 const renewalMarginSeconds = 300;

@@ -55,10 +55,10 @@ function found(valueOf: Fetched['valueOf'], ref: RemoteRef, where: string): Uint
 function select(bytes: Uint8Array, { key, property }: RemoteRef, where: string): Uint8Array {
   if (!property) return bytes;
   const json = parseJson(bytes);
-  if (!json) {
+  if (typeof json === 'string') {
     throw new TerminalError(
       'InvalidJSON',
-      `${where}: ${key} is not valid JSON, so it has no property ${quoted(property)}. ` +
+      `${where}: ${key} is not valid JSON (${json}), so it has no property ${quoted(property)}. ` +
         'Store JSON there, or leave out the property.',
     );
   }
@@ -72,11 +72,12 @@ function select(bytes: Uint8Array, { key, property }: RemoteRef, where: string):
 
 function extractFields(bytes: Uint8Array, ref: RemoteRef, where: string): [string, Json][] {
   const json = parseJson(select(bytes, ref, where));
-  const fields = json && fieldsOf(json);
+  const fields = typeof json === 'string' ? undefined : fieldsOf(json);
   if (fields) return fields;
+  const fault = typeof json === 'string' ? ` (${json})` : '';
   const what = ref.property ? `the property ${quoted(ref.property)} of ${ref.key}` : ref.key;
   throw new TerminalError(
     'InvalidJSON',
-    `${where}: ${what} is not a JSON object. Store one there, or read the whole value under spec.data.`,
+    `${where}: ${what} is not a JSON object${fault}. Store one there, or read the whole value under spec.data.`,
   );
 }

@@ -1,4 +1,5 @@
-import { parseTree, type Node, type ParseError } from 'jsonc-parser';
+import { isUtf8 } from 'node:buffer';
+import { parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
 
 /**
  * A JSON value as a place in its text. Going through JavaScript's values would round numbers and
@@ -9,17 +10,18 @@ export interface Json {
   node: Node;
 }
 
-const utf8 = new TextDecoder('utf-8', { fatal: true });
-
-export function parseJson(bytes: Uint8Array): Json | undefined {
+/** Returns the value, or else what is wrong with the text, without quoting any of it. */
+export function parseJson(bytes: Uint8Array): Json | string {
+  if (!isUtf8(bytes)) return 'it is not UTF-8';
+  const text = new TextDecoder().decode(bytes);
+  const errors: ParseError[] = [];
   try {
-    const text = utf8.decode(bytes);
-    const errors: ParseError[] = [];
     const node = parseTree(text, errors, { disallowComments: true });
-    return node && errors.length === 0 ? { text, node } : undefined;
+    const [first] = errors;
+    if (!first) return node ? { text, node } : 'it is empty';
+    return `${printParseErrorCode(first.error)} on line ${text.slice(0, first.offset).split('\n').length}`;
   } catch {
-    // Not UTF-8, or nested beyond the stack.
-    return undefined;
+    return 'it is nested too deeply';
   }
 }
 

@@ -36,6 +36,7 @@ const RemoteRef = z.object({
 export type RemoteRef = z.infer<typeof RemoteRef>;
 
 const maxEntries = 500;
+const notADuration = 'must be a duration in h, m or s, such as 24h, 1h30m or 10s, or else 0';
 
 const Spec = z.object({
   backendRef: z
@@ -69,7 +70,13 @@ const Spec = z.object({
   refreshInterval: z
     .string()
     .max(64)
-    .regex(durationPattern)
+    .refine((text) => durationPattern.test(text), notADuration)
+    // A pattern would do, but the server's refusal would be that pattern.
+    .meta({
+      'x-kubernetes-validations': [
+        { rule: `self.matches('${durationPattern.source}')`, message: notADuration },
+      ],
+    })
     .default('1h0m0s')
     .describe(
       'How often to check for a change whose event was lost, down to 10s. Changes arrive by event ' +

@@ -1,5 +1,6 @@
-import { parse } from 'yaml';
+import { parse, YAMLError } from 'yaml';
 import * as z from 'zod';
+import { errorName } from '../host/errors.ts';
 import type { Connection } from './transport.ts';
 
 const pem = z
@@ -66,9 +67,10 @@ export function parseKubeconfig(text: string): Connection {
 
 function yamlOf(text: string): unknown {
   try {
-    return parse(text, { logLevel: 'error', merge: true });
-  } catch {
-    throw new KubeconfigError('it is not valid YAML');
+    return parse(text, { logLevel: 'error', merge: true }) ?? {};
+  } catch (error) {
+    const line = error instanceof YAMLError ? error.linePos?.[0].line : undefined;
+    throw new KubeconfigError(`it is not valid YAML (${errorName(error)} on line ${line ?? '?'})`);
   }
 }
 

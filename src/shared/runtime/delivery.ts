@@ -23,13 +23,15 @@ export function jsonOf({ body }: Delivery): unknown {
 }
 
 /**
- * Moves an unreadable message at once: left to the redrive policy, it would block its group for
+ * Moves a message that can never be handled: left to the redrive policy, it would block its group for
  * minutes. The body may hold anything, so it is not logged.
  */
 export async function deadLetter(cell: Cell, url: string, delivery: Delivery): Promise<void> {
   const { id, body, groupId } = delivery;
   await sendAll(cell, url, [{ body, groupId, deduplicationId: groupId && digest(id) }]);
-  cell.log.error('Moved an unreadable message to the dead-letter queue', { messageId: id });
+  cell.log.error('Moved an unreadable or hopeless message to the dead-letter queue', {
+    messageId: id,
+  });
   cell.metrics.count('dead_letters_total');
 }
 

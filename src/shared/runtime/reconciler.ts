@@ -44,7 +44,8 @@ export class Reconciler {
       const message = ClusterMessage.safeParse(jsonOf(delivery)).data;
       const discard = async (): Promise<void> =>
         deadLetter(cell, (await scope).cluster.queue.deadLetterUrl, delivery);
-      if (message) received.push({ ...delivery, message });
+      const isHopeless = (message?.attempt ?? 0) > cell.settings.maxDeferrals;
+      if (message && !isHopeless) received.push({ ...delivery, message });
       else work.push(unfinished(cell, [delivery], discard));
     }
     for (const group of Map.groupBy(received, ({ message }) => subjectOf(message)).values()) {

@@ -23,6 +23,8 @@ export const Settings = z.strictObject({
   reserveSeconds: seconds(5),
   /** Ledger rows that no pass has touched for this long expire. Many resyncs fit in it. */
   rowLifetimeSeconds: seconds(7 * 24 * 3600),
+  /** A message that has been put off this often, for about a day, goes to the dead-letter queue. */
+  maxDeferrals: count(150),
   resyncPageSize: count(100),
   resyncPauseSeconds: z.number().positive().max(900).default(2),
   fanOutPageSize: count(100),
