@@ -30,6 +30,10 @@ export class Program implements Component {
     this.#options = options;
   }
 
+  get pid(): number | undefined {
+    return this.#child?.process.pid;
+  }
+
   async start(): Promise<void> {
     if (this.#child) return;
     const { workspace, tools, signal } = this.#site;

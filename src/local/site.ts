@@ -5,6 +5,8 @@ import type { Workspace } from './workspace.ts';
 /** A part of the stack that can be stopped, and started again with its state and its address. */
 export interface Component {
   name: string;
+  /** If it is one process, and running. */
+  pid?: number;
   /** Resolves once it serves. Does nothing if it is running. */
   start(): Promise<void>;
   stop(): Promise<void>;

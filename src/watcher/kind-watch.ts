@@ -1,7 +1,7 @@
 import type { Host } from '../shared/host/host.ts';
 import { backOff, sleep, untilAborted } from '../shared/host/waiting.ts';
 import { KubeClient, type WatchEvent } from '../shared/kube/client.ts';
-import { loggable, hasStatus } from '../shared/kube/errors.ts';
+import { hasStatus, KubeError, loggable } from '../shared/kube/errors.ts';
 import type { Transport } from '../shared/kube/transport.ts';
 import type { Changed } from '../shared/messages/cluster-message.ts';
 import { keyOf, missing, objectVersion } from '../shared/messages/key.ts';
@@ -81,9 +81,10 @@ export class KindWatch {
     const { clock, random, settings, transport } = this.#parts;
     const started = clock.now();
     const connection = new AbortController();
+    const unanswered = KubeError.unanswered(`watch ${this.kind.plural}`, { code: 'ETIMEDOUT' });
     const hangUp = (): void => connection.abort();
     const awaitSound = (): (() => void) => clock.after(settings.silenceSeconds * 1000, hangUp);
-    let heard = awaitSound();
+    let heard = clock.after(settings.connectSeconds * 1000, () => connection.abort(unanswered));
     stop.addEventListener('abort', hangUp);
 
     const follow = async (): Promise<void> => {
@@ -93,6 +94,8 @@ export class KindWatch {
         timeoutSeconds: Math.round(300 * (1 + random.fraction())),
       });
       this.connected = true;
+      heard();
+      heard = awaitSound();
       for await (const event of events) {
         // Time spent waiting for room in the outbox is not the server's silence.
         heard();
@@ -106,7 +109,7 @@ export class KindWatch {
       await untilAborted(connection.signal, follow);
     } catch (error) {
       // Bookmarks are not promised, so silence is no fault: just connect again.
-      if (!connection.signal.aborted) throw error;
+      if (!connection.signal.aborted || error === unanswered) throw error;
     } finally {
       heard();
       stop.removeEventListener('abort', hangUp);

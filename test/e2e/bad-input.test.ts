@@ -175,6 +175,21 @@ test.each([
   await expect(east.externalSecret('db', 'shared/db', spec)).rejects.toThrow(field);
 });
 
+test('conditions on a ClusterExternalBackend are refused, not dropped', async () => {
+  const [east] = await fleet.namespaces();
+  const provider = { aws: { service: 'SecretsManager', region: 'us-east-1' } };
+  const spec = { provider, conditions: [{ namespaces: ['a'] }] };
+  const backend = {
+    apiVersion: 'outrigger.dev/v1',
+    kind: 'ClusterExternalBackend',
+    metadata: { name: 'aws' },
+    spec,
+  };
+  await expect(east.call('POST', east.path(backend.kind), backend)).rejects.toThrow(
+    'spec.conditions',
+  );
+});
+
 test('an unreadable or hopeless message goes to the dead-letter queue, and holds up nothing', async () => {
   const { east } = await synced('shared/behind', byProperty('shared/behind'));
   await fleet.stack.idle();

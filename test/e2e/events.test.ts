@@ -67,6 +67,17 @@ test(`replaying ${heartbeat} renews the Lease`, async () => {
   expect(await renewed()).toBeGreaterThan(before);
 });
 
+test('grants that change and change back between two heartbeats leave no object stuck', async () => {
+  const undo = await fleet.editRegistry('east', () => ({ grants: [] }));
+  await invoke('reconcile', [[bodyOf('reconcile/resync.json'), 'group']]);
+  await east.expectFailure('ExternalSecret', 'db', 'Forbidden');
+  await fleet.stack.idle();
+  await undo();
+  await invoke('reconcile', [[bodyOf(heartbeat), 'group']]);
+  await east.expectReady('ExternalSecret', 'db');
+  await fleet.stack.idle();
+});
+
 describe('a batch', () => {
   const wake = (name) =>
     JSON.stringify({

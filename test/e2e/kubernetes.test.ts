@@ -253,6 +253,20 @@ describe('the watcher', () => {
     await expectResyncs(1);
   });
 
+  test('is not ready while the server leaves its watch unanswered', async () => {
+    const [ns] = await fleet.namespaces();
+    let blackHole = false;
+    const { watcher } = watch(ns, {
+      settings: { silenceSeconds: 1, connectSeconds: 1 },
+      tamper: () => (blackHole ? new Promise(() => undefined) : undefined),
+    });
+    await eventually(() => expect(watcher.faults).toEqual([]));
+    blackHole = true;
+    await eventually(() => expect(watcher.faults).toEqual(['not watching configmaps']));
+    blackHole = false;
+    await eventually(() => expect(watcher.faults).toEqual([]));
+  });
+
   test('stops reading while its outbox is full, and loses no event', async () => {
     const [ns] = await fleet.namespaces();
     const { watcher, seen, changes, expectResyncs } = watch(ns, { settings: { outboxSize: 3 } });

@@ -88,22 +88,114 @@ test('a change between a read and its record is not lost', async () => {
   });
 });
 
-test('an old value that is served just after its event is replaced by the second look', async () => {
+test.each([
+  ['an old value', 'shared/lagging', true],
+  ['"not found"', 'shared/newborn', false],
+])('%s, served just after the event, is mended by the second look', async (_, key, existed) => {
   const [east] = await fleet.tenants();
-  await fleet.put('shared/lagging', 'one');
-  await fleet.stack.idle();
-  await synced(east, 'db', 'shared/lagging');
-  const stale = JSON.parse(fleet.backendCalls('shared/lagging', 'GetSecretValue')[0].response);
-  let lookingAgain = false;
-  fleet.stack.front.on('call', ({ action, response }) => {
-    lookingAgain ||= action === 'ReceiveMessage' && /shared\/lagging.*fan-out/.test(response);
-  });
-  fleet.stack.front.intercept = ({ action, request }) => {
-    const isRead = action === 'GetSecretValue' && request.includes('shared/lagging');
-    return isRead && !lookingAgain ? { status: 200, json: stale } : undefined;
+  let stale = { status: 400, json: { __type: 'ResourceNotFoundException' } };
+  if (existed) {
+    await fleet.put(key, 'one');
+    await synced(east, 'db', key);
+    stale = {
+      status: 200,
+      json: JSON.parse(fleet.backendCalls(key, 'GetSecretValue')[0].response),
+    };
+  }
+  let lagging = true;
+  const secondLook = Promise.withResolvers();
+  fleet.stack.front.intercept = async ({ caller, action, request }) => {
+    if (action === 'GetSecretValue' && request.includes(key) && lagging) return stale;
+    // Held back until the reader has had the stale answer.
+    if (caller === 'notify' && request.includes('DelaySeconds') && request.includes(key))
+      await secondLook.promise;
+    return undefined;
   };
-  await fleet.put('shared/lagging', 'two');
+  await fleet.put(key, 'two');
+  await eventually(() =>
+    expect(
+      fleet.calls.some(({ caller, request }) => caller === 'notify' && request.includes(key)),
+    ).toBe(true),
+  );
+  if (!existed) await east.externalSecret('db', key);
+  await eventually(() =>
+    expect(fleet.passes(east, 'ExternalSecret', 'db').length).toBeGreaterThan(Number(existed)),
+  );
+  lagging = false;
+  secondLook.resolve();
   await east.expectData('Secret', 'db', { value: 'two' });
+});
+
+test("a key whose check fails holds up no other's, flaps no status, and is read by its reader instead", async () => {
+  await fleet.stop('eventbridge');
+  const [east] = await fleet.tenants();
+  const intervals = { faulty: '1s', 'same-round': '1s', 'other-round': '2s' };
+  fleet.stack.front.intercept = ({ action, request }) =>
+    action === 'ListSecrets' || (action === 'DescribeSecret' && request.includes('shared/faulty'))
+      ? { status: 400, json: { __type: 'InternalServiceError' } }
+      : undefined;
+  for (const [name, refreshInterval] of Object.entries(intervals)) {
+    await fleet.put(`shared/${name}`, 'one');
+    await synced(east, name, `shared/${name}`, { refreshInterval });
+  }
+  const backend = await east.get('ExternalBackend', 'aws');
+
+  for (const name of Object.keys(intervals)) await fleet.put(`shared/${name}`, 'two');
+  for (const name of Object.keys(intervals))
+    await east.expectData('Secret', name, { value: 'two' });
+  expect(await east.get('ExternalBackend', 'aws')).toEqual(backend);
+  for (const name of Object.keys(intervals)) await east.delete('ExternalSecret', name);
+});
+
+test("a change of a backend's status alone wakes none of its readers", async () => {
+  const [east] = await fleet.tenants('ParameterStore');
+  await fleet.put('/shared/unmoved', 'one');
+  await fleet.stack.idle();
+  await synced(east, 'db', '/shared/unmoved');
+  await fleet.digested(
+    await east.edit('ExternalBackend', 'aws/status', { status: { observedGeneration: 0 } }),
+  );
+  expect(fleet.passes(east, 'ExternalSecret', 'db')).toHaveLength(1);
+  await fleet.digested(
+    await east.edit('ExternalBackend', 'aws', { metadata: { annotations: { a: 'b' } } }),
+  );
+  expect(fleet.passes(east, 'ExternalSecret', 'db')).toHaveLength(2);
+});
+
+test('while its registry entry is invalid, the messages of a cluster wait', async () => {
+  const [east] = await fleet.tenants();
+  await fleet.put('shared/waiting', 'value');
+  const undo = await fleet.editRegistry('east', ({ grants }) => ({
+    grants: [{ ...grants[0], secretsManager: ['${namespace}*'] }],
+  }));
+  await east.externalSecret('waiting', 'shared/waiting');
+  await eventually(() =>
+    expect(fleet.calls.some(({ request }) => /later.*waiting.*attempt/.test(request))).toBe(true),
+  );
+  await undo();
+  await east.expectData('Secret', 'waiting', { value: 'value' });
+});
+
+test('a cluster that hangs does not delay the other', async () => {
+  const [east, west] = await fleet.tenants('ParameterStore');
+  await fleet.put('/shared/hanging', 'one');
+  await fleet.stack.idle();
+  for (const tenant of [east, west]) await synced(tenant, 'db', '/shared/hanging');
+  await fleet.stack.idle();
+
+  const { pid } = fleet.stack.component('apiserver-west');
+  process.kill(pid, 'SIGSTOP');
+  try {
+    for (const value of ['two', 'three']) {
+      await fleet.put('/shared/hanging', value);
+      await east.expectData('Secret', 'db', { value });
+    }
+    // West's pass for the first rotation is still waiting for an answer.
+    expect(fleet.passes(west, 'ExternalSecret', 'db')).toHaveLength(1);
+  } finally {
+    process.kill(pid, 'SIGCONT');
+  }
+  await west.expectData('Secret', 'db', { value: 'three' });
 });
 
 test('changes made while the watcher was down arrive after its restart', async () => {

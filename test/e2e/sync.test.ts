@@ -145,12 +145,15 @@ describe('versions', () => {
     await fleet.put('shared/once', 'one');
     await east.expectReady('ExternalSecret', 'db');
 
+    await fleet.stack.idle();
+    const passes = fleet.passes(east, 'ExternalSecret', 'db').length;
     await fleet.put('shared/once', 'two');
+    await fleet.stack.idle();
+    expect(fleet.passes(east, 'ExternalSecret', 'db')).toHaveLength(passes);
     await fleet.send(east.cluster, { v: 1, type: 'resync' });
-    await eventually(() => {
-      const causes = fleet.passes(east, 'ExternalSecret', 'db').flatMap(({ wokenBy }) => wokenBy);
-      expect(causes).toContain('resync');
-    });
+    await eventually(() =>
+      expect(fleet.passes(east, 'ExternalSecret', 'db').at(-1).wokenBy).toEqual(['resync']),
+    );
     await fleet.stack.idle();
     expect(await east.data('Secret', 'db')).toEqual({ value: 'one' });
 

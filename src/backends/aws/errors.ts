@@ -1,5 +1,6 @@
 import { errorName } from '../../shared/host/errors.ts';
 import { RetryableError, TerminalError } from '../../shared/index.ts';
+import type { Address } from '../grants.ts';
 
 export const isDenied = (error: unknown): boolean =>
   ['AccessDeniedException', 'AccessDenied'].includes(errorName(error));
@@ -25,4 +26,9 @@ export function backendError(action: string, error: unknown): Error {
     return new TerminalError('InvalidRemoteRef', `${failed} Check the key and the version.`);
   }
   return new RetryableError('BackendUnavailable', `${failed} It will be tried again.`);
+}
+
+/** A role may be allowed to read a key but not to ask for its version. Anything else is a failure. */
+export function noVersion({ name, service }: Address, error: unknown): undefined {
+  if (!isDenied(error)) throw backendError(`check the version of ${name} in ${service}`, error);
 }

@@ -17,7 +17,7 @@ import {
   type Home,
   type ParameterAddress,
 } from './addresses.ts';
-import { backendError, isDenied } from './errors.ts';
+import { backendError, isDenied, noVersion } from './errors.ts';
 import type { Access } from './sessions.ts';
 
 const maxNamesPerCall = 10;
@@ -36,10 +36,11 @@ export class ParameterStore implements Backend {
   async reach(signal: AbortSignal): Promise<void> {
     authoriseService(this.#access.tenant, 'ParameterStore', this.#access.home.region);
     try {
-      // Being denied this name is an answer too.
-      await this.#versionsOf(['/outrigger/probe'], signal);
+      await this.#getMany(['/outrigger/probe'], signal);
     } catch (error) {
-      throw backendError(`reach ParameterStore in ${this.#access.home.region}`, error);
+      // To be denied this name, the role had to be recognised.
+      if (!isDenied(error))
+        throw backendError(`reach ParameterStore in ${this.#access.home.region}`, error);
     }
   }
 
@@ -53,10 +54,7 @@ export class ParameterStore implements Backend {
     return { value, version: versionOf(parameter) };
   }
 
-  async versions(
-    queries: readonly VersionQuery[],
-    signal: AbortSignal,
-  ): Promise<(string | undefined)[]> {
+  versions(queries: readonly VersionQuery[], signal: AbortSignal): Promise<string | undefined>[] {
     const addresses = queries.map(({ ref }) => this.#authorised(ref));
     // An answer to many names can be matched to them only if they are plain.
     const isPlain = ({ id, selector }: ParameterAddress): boolean =>
@@ -64,39 +62,26 @@ export class ParameterStore implements Backend {
     const names = new Set(addresses.filter(isPlain).map(({ id }) => id));
     // The account's default quota is 40 calls a second, shared with every read.
     const limit = pLimit(2);
-    try {
-      const batches = chunks([...names], maxNamesPerCall);
-      const answers = await limit.map(batches, (batch) => this.#versionsOf(batch, signal));
-      const told = new Map(answers.flat());
-      return await limit.map(addresses, (address) =>
-        isPlain(address) ? told.get(address.id) : this.#versionOf(address, signal),
-      );
-    } catch (error) {
-      throw backendError(`check versions in ParameterStore in ${this.#access.home.region}`, error);
-    }
+    const batches = new Map(
+      chunks([...names], maxNamesPerCall).flatMap((batch) => {
+        const found = limit(() => this.#getMany(batch, signal));
+        return batch.map((name) => [name, found] as const);
+      }),
+    );
+    return addresses.map((address) => {
+      const parameter = isPlain(address)
+        ? Promise.resolve(batches.get(address.id)).then((found) => found?.get(address.name))
+        : limit(() => this.#get(address, false, signal));
+      return parameter.then(versionOf, (error: unknown) => noVersion(address, error));
+    });
   }
 
-  async #versionsOf(Names: string[], abortSignal: AbortSignal): Promise<[string, string][]> {
+  async #getMany(Names: string[], abortSignal: AbortSignal): Promise<Map<string, Parameter>> {
     const client = await this.#client(this.#access.home);
-    try {
-      const { Parameters = [] } = await client.send(new GetParametersCommand({ Names }), {
-        abortSignal,
-      });
-      const found = new Map(Parameters.map((each) => [parameterName(each.Name ?? ''), each]));
-      return Names.map((name) => [name, versionOf(found.get(parameterName(name)))]);
-    } catch (error) {
-      if (isDenied(error)) return [];
-      throw error;
-    }
-  }
-
-  async #versionOf(address: ParameterAddress, signal: AbortSignal): Promise<string | undefined> {
-    try {
-      return versionOf(await this.#get(address, false, signal));
-    } catch (error) {
-      if (isDenied(error)) return undefined;
-      throw error;
-    }
+    const { Parameters = [] } = await client.send(new GetParametersCommand({ Names }), {
+      abortSignal,
+    });
+    return new Map(Parameters.map((each) => [parameterName(each.Name ?? ''), each]));
   }
 
   async #get(

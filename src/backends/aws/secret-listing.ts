@@ -4,7 +4,6 @@ import {
   type SecretsManagerClient,
 } from '@aws-sdk/client-secrets-manager';
 import { chunks } from '../../shared/host/chunks.ts';
-import { isDenied } from './errors.ts';
 
 const pageSize = 100;
 const maxFilterValues = 10;
@@ -35,11 +34,7 @@ export async function listSecrets(
   }
 
   const batches = chunks([...new Set(names)].sort(), pageSize);
-  try {
-    for (const batch of batches) if (batch.length >= fewestWorthListing) await listBatch(batch);
-  } catch (error) {
-    if (!isDenied(error)) throw error;
-  }
+  for (const batch of batches) if (batch.length >= fewestWorthListing) await listBatch(batch);
   return found;
 }
 

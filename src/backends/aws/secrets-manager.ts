@@ -10,7 +10,7 @@ import { missing, type Reading, type SourceRef, type VersionQuery } from '../../
 import type { Backend, RemoteValue } from '../backend.ts';
 import { authorise, authoriseService, type Address } from '../grants.ts';
 import { invalidKey, locationOf, secretAddress, type Home } from './addresses.ts';
-import { backendError, isDenied } from './errors.ts';
+import { backendError, isDenied, noVersion } from './errors.ts';
 import { listSecrets } from './secret-listing.ts';
 import { currentStage, secretVersion } from './secret-version.ts';
 import type { Access } from './sessions.ts';
@@ -50,26 +50,23 @@ export class SecretsManager implements Backend {
     }
   }
 
-  async versions(
-    queries: readonly VersionQuery[],
-    signal: AbortSignal,
-  ): Promise<(string | undefined)[]> {
+  versions(queries: readonly VersionQuery[], signal: AbortSignal): Promise<string | undefined>[] {
     const asked = queries.map((query) => ({ ...query, address: this.#authorised(query.ref) }));
     // A listing shows one account and region, and knows nothing of a deleted secret's ARN.
-    const isListable = ({ ref, address }: (typeof asked)[number]): boolean =>
-      ref.key === address.name;
-    try {
-      const names = asked.filter(isListable).map(({ ref }) => ref.key);
-      const listed = await listSecrets(await this.#client(this.#access.home), names, signal);
-      return await pLimit(10).map(asked, async ({ ref, expected, address }) => {
-        const entry = listed.get(ref.key);
-        const version = entry && versionIn(entry.ARN, entry.SecretVersionsToStages, ref);
-        if (version !== undefined && version === expected) return version;
-        return currentVersion(await this.#client(address), ref, signal);
-      });
-    } catch (error) {
-      throw backendError(`check versions in SecretsManager in ${this.#access.home.region}`, error);
-    }
+    const names = asked.flatMap(({ ref, address }) => (ref.key === address.name ? ref.key : []));
+    // Whatever keeps the listing from answering, the secrets can still be described.
+    const listing = this.#client(this.#access.home)
+      .then((client) => listSecrets(client, names, signal))
+      .catch(() => undefined);
+    const limit = pLimit(10);
+    return asked.map(async ({ ref, expected, address }) => {
+      const entry = (await listing)?.get(ref.key);
+      const version = entry && versionIn(entry.ARN, entry.SecretVersionsToStages, ref);
+      if (version !== undefined && version === expected) return version;
+      return limit(async () => currentVersion(await this.#client(address), ref, signal)).catch(
+        (error: unknown) => noVersion(address, error),
+      );
+    });
   }
 
   #authorised({ key }: SourceRef): Address {
@@ -129,18 +126,13 @@ async function currentVersion(
   client: SecretsManagerClient,
   ref: SourceRef,
   signal: AbortSignal,
-): Promise<string | undefined> {
-  try {
-    const secret = await describe(client, ref.key, signal);
-    if (!secret) return missing;
-    const version = versionIn(secret.ARN, secret.VersionIdsToStages, ref);
-    if (version !== undefined || selectorOf(ref).id === undefined) return version ?? missing;
-    // A version with no stage is not described, yet can be read.
-    return (await getValue(client, ref, signal))?.reading.version ?? missing;
-  } catch (error) {
-    if (isDenied(error)) return undefined;
-    throw error;
-  }
+): Promise<string> {
+  const secret = await describe(client, ref.key, signal);
+  if (!secret) return missing;
+  const version = versionIn(secret.ARN, secret.VersionIdsToStages, ref);
+  if (version !== undefined || selectorOf(ref).id === undefined) return version ?? missing;
+  // A version with no stage is not described, yet can be read.
+  return (await getValue(client, ref, signal))?.reading.version ?? missing;
 }
 
 function versionIn(

@@ -37,6 +37,16 @@ export const ExternalBackend = defineKind({
 
 export const ClusterExternalBackend = defineKind({
   ...common,
+  spec: common.spec
+    .extend({
+      // Left undeclared, it would be dropped, and the backend would serve more than was meant.
+      conditions: z
+        .array(z.object({}))
+        .max(0)
+        .optional()
+        .describe('Not supported: must be empty. Grants say what a namespace may read.'),
+    })
+    .describe('The store, and how to reach it.'),
   kind: 'ClusterExternalBackend',
   plural: 'clusterexternalbackends',
   shortNames: ['cxb'],

@@ -66,14 +66,17 @@ async function sync(
 ): Promise<Synced> {
   const backend = await backendOf(spec.backendRef, ctx);
   const source = openBackend(backend.spec.provider, { cluster: ctx.cluster, namespace });
+  const interval = durationSeconds(spec.refreshInterval);
   const check = {
-    everySeconds: durationSeconds(spec.refreshInterval) || checkUntilSyncedSeconds,
+    everySeconds: interval || checkUntilSyncedSeconds,
     by: { controller: backendControllerNames[backend.kind], object: backend },
   };
   const refs = sourcesOf(spec);
   // One key outside the grants, and none is read.
   for (const ref of refs) source.locate(ref);
-  const fetched = await fetchAll(refs, (ref) => ctx.read(source, ref, check));
+  const fetched = await fetchAll(refs, (ref) =>
+    ctx.read(source, ref, { check, once: interval === 0 }),
+  );
   return { data: assemble(spec, fetched), sources: fetched.sources };
 }
 
@@ -81,9 +84,11 @@ async function backendOf(
   { kind, name }: SyncObject['spec']['backendRef'],
   ctx: Context<BackendKind>,
 ): Promise<BackendObject> {
+  // Woken by its status, every reader would call a backend that has just begun to fail.
+  const options = { ignoreStatus: true };
   const backend = await (kind === 'ExternalBackend'
-    ? ctx.get(ExternalBackend, { name })
-    : ctx.get(ClusterExternalBackend, { name }));
+    ? ctx.get(ExternalBackend, { name }, options)
+    : ctx.get(ClusterExternalBackend, { name }, options));
   if (backend) return backend;
   throw new TerminalError(
     'BackendNotFound',

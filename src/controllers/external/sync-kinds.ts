@@ -79,8 +79,8 @@ const Spec = z.object({
     })
     .default('1h0m0s')
     .describe(
-      'How often to check for a change whose event was lost, down to 10s. Changes arrive by event ' +
-        'within seconds, whatever the interval. With 0, the target keeps the values of its first sync.',
+      'How often to check for a change that no event told of, down to 10s. One that has an event ' +
+        'arrives at once, whatever the interval. With 0, the target keeps the values of its first sync.',
     ),
   refreshPolicy: only('Periodic', 'the target follows its sources.'),
   target: z

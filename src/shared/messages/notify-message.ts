@@ -10,6 +10,8 @@ const Later = Common.extend({ type: z.literal('later'), message: ClusterMessage 
 /** Wakes one page of a topic's readers: those that have not seen `version`. */
 const FanOut = Common.extend({
   type: z.literal('fan-out'),
+  /** Absent: every cluster. */
+  queueArn: z.string().optional(),
   topic: z.string(),
   /** Absent: the readers of every variant. */
   variant: z.string().optional(),
@@ -17,6 +19,8 @@ const FanOut = Common.extend({
   version: z.string().optional(),
   /** For the readers of a list: the object that joined or left it. */
   member: z.string().optional(),
+  /** A version check found the change. It leaves alone the readers that are backing off. */
+  fromCheck: z.boolean().optional(),
   cursor: z.string().optional(),
 });
 export type FanOut = z.infer<typeof FanOut>;

@@ -1,9 +1,20 @@
 import pLimit from 'p-limit';
+import { untilAborted } from '../host/waiting.ts';
 import type { Scope } from './cell.ts';
 import type { OpenSource } from './controller.ts';
-import { TerminalError } from './failure.ts';
+import { TerminalError, verdictOf } from './failure.ts';
 import { dependencyId, readerId, type Check, type Edge } from './ledger/records.ts';
 import { sourceTopic } from './topics.ts';
+
+export interface PageOptions {
+  /** Without it, the page is only cleared of what has no readers. */
+  open: OpenSource | undefined;
+  signal: AbortSignal;
+  /** Wake the readers of a source that still fails: they will read it, and report what is wrong. */
+  lastAttempt: boolean;
+}
+
+export type Answer = 'told' | 'withheld' | 'failed';
 
 /** The checks of one source, one for each namespace that reads it. */
 interface Watched {
@@ -12,42 +23,60 @@ interface Watched {
   expected: string | undefined;
 }
 
-/**
- * Asks for the version of each source that still has readers, and wakes the readers of those that
- * moved. With no way to open the source, it only clears out. Returns how many versions were told.
- */
+interface Question extends Watched {
+  /** One namespace's session speaks for all that read the source. */
+  asker: Check;
+}
+
+/** Asks for each source's version, and wakes the readers of those that moved. None can fail another. */
 export async function checkPage(
   scope: Scope,
   page: readonly Check[],
-  open: OpenSource | undefined,
-  signal: AbortSignal,
-): Promise<number> {
+  options: PageOptions,
+): Promise<Answer[]> {
+  const { open, signal, lastAttempt } = options;
   const limit = pLimit(10);
   const bySource = Map.groupBy(page, dependencyId).values();
   const watched = await limit.map(bySource, (checks) => survey(scope, checks));
-  if (!open) return 0;
+  if (!open) return [];
 
-  // One namespace's session speaks for all that read the source.
-  const questions = watched.flatMap((source) => {
+  const questions = watched.flatMap((source): Question[] => {
     const asker = source.checks.find((check) => canAsk(open, check));
-    return asker ? { ...source, asker } : [];
+    return asker ? [{ ...source, asker }] : [];
   });
   const byNamespace = Map.groupBy(questions, ({ asker }) => asker.namespace);
-  const told = await pLimit(5).map(byNamespace, async ([namespace, asked]) => {
+  const answers = await pLimit(5).map(byNamespace, async ([namespace, asked]) => {
     const queries = asked.map(({ asker, expected }) => ({ ref: asker.ref, expected }));
-    const versions = await open(namespace).versions(queries, signal);
-    await limit.map(asked, async ({ asker: { topic, variant }, checks, expected }, index) => {
-      const version = versions[index];
-      if (version === undefined || version !== expected) {
-        await scope.post.fanOut({ topic, variant, version });
-        return;
+    const versions = signal.aborted ? [] : open(namespace).versions(queries, signal);
+    const results = await Promise.allSettled(
+      versions.map((version) => untilAborted(signal, () => version)),
+    );
+    return limit.map(asked, async (question, index): Promise<Answer> => {
+      const result = results[index];
+      if (result?.status === 'fulfilled') {
+        await act(scope, question, result.value);
+        return result.value === undefined ? 'withheld' : 'told';
       }
-      const unverified = checks.filter(({ verified }) => verified !== version);
-      await Promise.all(unverified.map((check) => scope.ledger.verifyCheck(check, version)));
+      const { message } = verdictOf(result?.reason ?? signal.reason, true);
+      scope.log.warn('Version check failed', { topic: question.asker.topic, cause: message });
+      if (lastAttempt) await act(scope, question, undefined);
+      return 'failed';
     });
-    return versions.filter((version) => version !== undefined).length;
   });
-  return told.reduce((sum, count) => sum + count, 0);
+  return answers.flat();
+}
+
+async function act(
+  { post, ledger }: Scope,
+  { asker: { topic, variant }, checks, expected }: Question,
+  version: string | undefined,
+): Promise<void> {
+  if (version === undefined || version !== expected) {
+    await post.fanOut({ topic, variant, version, fromCheck: true });
+    return;
+  }
+  const unverified = checks.filter(({ verified }) => verified !== version);
+  await Promise.all(unverified.map((check) => ledger.verifyCheck(check, version)));
 }
 
 /** Finds what a source's readers have, and drops the checks that no reader wants any more. */

@@ -1,5 +1,6 @@
+import { finishAll } from '../host/waiting.ts';
 import type { Scope } from './cell.ts';
-import { checkPage } from './check-page.ts';
+import { checkPage, type Answer } from './check-page.ts';
 import type { OpenSource } from './controller.ts';
 import {
   readerId,
@@ -8,6 +9,7 @@ import {
   type Round,
   type Timer,
 } from './ledger/records.ts';
+import { retrySeconds } from './settings.ts';
 import { ensureTimer, setTimer, type TimerRequest } from './timers.ts';
 
 /**
@@ -37,28 +39,41 @@ export async function requestChecks(
 /** The rounds of version checks that are due in one pass over their checker. */
 export class DueChecks {
   readonly #scope: Scope;
+  readonly #signal: AbortSignal;
   readonly #pending: Set<Timer>;
 
-  constructor(scope: Scope, dueTimers: readonly Timer[]) {
+  constructor(scope: Scope, dueTimers: readonly Timer[], signal: AbortSignal) {
     this.#scope = scope;
-    this.#pending = new Set(dueTimers);
+    this.#signal = signal;
+    this.#pending = new Set(dueTimers.filter(({ round }) => round));
   }
 
-  /** Returns how many versions the backend told. */
-  async run(open: OpenSource | undefined, signal: AbortSignal): Promise<number> {
-    let told = 0;
-    for (const timer of this.#pending) {
-      if (!timer.round) continue;
-      const round = { checker: timer.reader, everySeconds: timer.round.everySeconds };
-      const page = { cursor: timer.round.cursor, limit: this.#scope.settings.checkPageSize };
-      const { items, cursor } = await this.#scope.ledger.checks(round, page);
-      told += await checkPage(this.#scope, items, open, signal);
-      signal.throwIfAborted();
-      if (items.length === 0 && page.cursor === undefined) await this.#retire(timer, round);
-      else await setTimer(this.#scope, nextRound(round, cursor));
-      this.#pending.delete(timer);
-    }
-    return told;
+  /** Takes each round a page further. Returns how many versions the backend told. */
+  async run(open: OpenSource | undefined): Promise<number> {
+    const answers = await finishAll([...this.#pending].map((timer) => this.#runRound(timer, open)));
+    return answers.flat().filter((answer) => answer === 'told').length;
+  }
+
+  async #runRound(timer: Timer, open: OpenSource | undefined): Promise<Answer[]> {
+    if (!timer.round) return [];
+    const scope = this.#scope;
+    const { everySeconds, cursor, failures = 0 } = timer.round;
+    const round = { checker: timer.reader, everySeconds };
+    const page = await scope.ledger.checks(round, { cursor, limit: scope.settings.checkPageSize });
+    const lastAttempt = failures + 1 >= scope.settings.checkAttempts;
+    const answers = await checkPage(scope, page.items, { open, signal: this.#signal, lastAttempt });
+
+    if (answers.includes('failed') && !lastAttempt) {
+      const seconds = Math.min(everySeconds, retrySeconds(scope, failures + 1));
+      await setTimer(scope, {
+        ...timer,
+        seconds,
+        round: { ...timer.round, failures: failures + 1 },
+      });
+    } else if (page.items.length === 0 && cursor === undefined) await this.#retire(timer, round);
+    else await setTimer(scope, nextRound(round, page.cursor));
+    this.#pending.delete(timer);
+    return answers;
   }
 
   /** Keeps the rounds that the pass did not get to for its retry. */

@@ -9,12 +9,19 @@ import { readableKinds, type AnyController } from './app.ts';
 import type { Scope } from './cell.ts';
 import type { DueChecks } from './checks.ts';
 import type { Cluster } from './cluster.ts';
-import type { CheckRequest, Context, ListQuery, OpenSource } from './controller.ts';
+import type {
+  CheckRequest,
+  Context,
+  GetOptions,
+  ListQuery,
+  OpenSource,
+  ReadOptions,
+} from './controller.ts';
 import { RetryableError, TerminalError } from './failure.ts';
-import type { Dependency, Reader } from './ledger/records.ts';
+import { dependencyId, type Dependency, type Reader } from './ledger/records.ts';
 import type { Reads } from './reads.ts';
 import type { Source, SourceRef } from './source.ts';
-import { listTopic, objectTopic, sourceTopic } from './topics.ts';
+import { listTopic, objectTopic, sourceTopic, wholeObject, withoutStatus } from './topics.ts';
 
 export interface ContextParts {
   scope: Scope;
@@ -52,13 +59,23 @@ export class PassContext implements Context {
     this.#parts = parts;
   }
 
-  async get<T extends KubeObject>(kind: Kind<T>, ref: ObjectRef): Promise<Live<T> | undefined> {
-    const live = await this.live(kind, ref);
-    return live && kind.parse(structuredClone(live));
+  async get<T extends KubeObject>(
+    kind: Kind<T>,
+    ref: ObjectRef,
+    { ignoreStatus }: GetOptions = {},
+  ): Promise<Live<T> | undefined> {
+    const live = await this.live(kind, ref, ignoreStatus ? withoutStatus : wholeObject);
+    return (
+      live && kind.parse(structuredClone(ignoreStatus ? { ...live, status: undefined } : live))
+    );
   }
 
   /** An object as the server gave it. A pass reads each once, so it acts on one version of it. */
-  live(kind: Kind, { namespace, name }: ObjectRef): Promise<Live | undefined> {
+  live(
+    kind: Kind,
+    { namespace, name }: ObjectRef,
+    variant = wholeObject,
+  ): Promise<Live | undefined> {
     this.#admit(kind);
     const { kube, reads, reader } = this.#parts;
     const ref = {
@@ -71,15 +88,15 @@ export class PassContext implements Context {
         `A ${kind.kind} cannot be read without a namespace.`,
       );
     }
-    const dependency = onObject(kind, ref);
+    const dependency = { ...onObject(kind, ref), variant };
     const read = async (): Promise<Live | undefined> => {
       await reads.announce([dependency]);
       const live = await kube.get(kind, ref);
       reads.saw(dependency, objectVersion(live?.metadata));
       return live;
     };
-    const reading = this.#objects.get(dependency.topic) ?? read();
-    this.#objects.set(dependency.topic, reading);
+    const reading = this.#objects.get(dependencyId(dependency)) ?? read();
+    this.#objects.set(dependencyId(dependency), reading);
     return reading;
   }
 
@@ -93,7 +110,7 @@ export class PassContext implements Context {
     const { kube, reads } = this.#parts;
     const namespace = kind.namespaced ? query.namespace : undefined;
     const topic = listTopic({ group: groupOf(kind), kind: kind.kind }, namespace);
-    const list = { topic, variant: '' };
+    const list = { topic, variant: wholeObject };
     await reads.announce([list]);
 
     // A match is known only once it has been read, too late for its edge: so list again.
@@ -111,7 +128,11 @@ export class PassContext implements Context {
     throw new RetryableError('ListUnsettled', `New ${kind.plural} keep appearing in the list.`);
   }
 
-  async read<V>(source: Source<V>, ref: SourceRef, check?: CheckRequest): Promise<V | undefined> {
+  async read<V>(
+    source: Source<V>,
+    ref: SourceRef,
+    { check, once }: ReadOptions = {},
+  ): Promise<V | undefined> {
     this.signal.throwIfAborted();
     const { reads } = this.#parts;
     const dependency = {
@@ -120,6 +141,7 @@ export class PassContext implements Context {
       check: check && this.#checkOf(ref, check),
     };
     await reads.announce([dependency]);
+    if (once) reads.dropOnSuccess(dependency);
     this.sawValues = true;
     const reading = await source.read(ref, this.signal);
     reads.saw(dependency, reading?.version ?? missing);
@@ -127,7 +149,7 @@ export class PassContext implements Context {
   }
 
   refresh(open: OpenSource): Promise<number> {
-    return this.#parts.checks.run(open, this.signal);
+    return this.#parts.checks.run(open);
   }
 
   #checkOf({ key, version }: SourceRef, { by, everySeconds }: CheckRequest): Dependency['check'] {
@@ -153,5 +175,5 @@ export class PassContext implements Context {
 }
 
 function onObject(kind: Kind, ref: ObjectRef): Dependency {
-  return { topic: objectTopic(keyOf(kind, ref)), variant: '' };
+  return { topic: objectTopic(keyOf(kind, ref)), variant: wholeObject };
 }

@@ -53,19 +53,34 @@ export interface Context<Declared = unknown> {
   fieldManager: string;
 
   /** Reads the live object. The namespace defaults to that of the object being reconciled. */
-  get<T extends KubeObject>(kind: Kind<T> & Declared, ref: ObjectRef): Promise<Live<T> | undefined>;
+  get<T extends KubeObject>(
+    kind: Kind<T> & Declared,
+    ref: ObjectRef,
+    options?: GetOptions,
+  ): Promise<Live<T> | undefined>;
 
   /** Lists live objects: in all namespaces, unless one is given. */
   list<T extends KubeObject>(kind: Kind<T> & Declared, query?: ListQuery): Promise<Live<T>[]>;
 
   /** Reads a backend. Change events wake the reader, and so do version checks if asked for. */
-  read<V>(source: Source<V>, ref: SourceRef, check?: CheckRequest): Promise<V | undefined>;
+  read<V>(source: Source<V>, ref: SourceRef, options?: ReadOptions): Promise<V | undefined>;
 
   /**
    * Makes the version checks that readers have asked of this object and that are due, and wakes the
    * readers of what has moved. Returns how many versions the backend told.
    */
   refresh(open: OpenSource): Promise<number>;
+}
+
+export interface GetOptions {
+  /** Leaves out the object's status, so that a change to nothing else does not wake the reader. */
+  ignoreStatus?: boolean;
+}
+
+export interface ReadOptions {
+  check?: CheckRequest;
+  /** The source wakes the reader only until a pass has succeeded. */
+  once?: boolean;
 }
 
 export interface ListQuery {

@@ -1,8 +1,11 @@
+import { setMaxListeners } from 'node:events';
 import type { Clock } from '../host/host.ts';
 import { RetryableError } from './failure.ts';
 
 /** An invocation's time, in stages, so that what runs out of it can still be reported and retried. */
 export interface Deadline {
+  /** Ends version checks, in time for their controller to act on what they found. */
+  checks: AbortSignal;
   /** Ends the controllers' work. */
   work: AbortSignal;
   /** Ends writes of status. What is left after it belongs to the ledger and the queues. */
@@ -11,16 +14,19 @@ export interface Deadline {
 }
 
 export function startDeadline(clock: Clock, remainingMs: number, reserveMs: number): Deadline {
-  const work = new AbortController();
-  const report = new AbortController();
   const reason = new RetryableError('Timeout', 'The pass ran out of time.');
-  const cancels = [
-    clock.after(Math.max(0, remainingMs - reserveMs), () => work.abort(reason)),
-    clock.after(Math.max(0, remainingMs - reserveMs / 2), () => report.abort(reason)),
-  ];
+  const cancels: (() => void)[] = [];
+  const abortIn = (ms: number): AbortSignal => {
+    const stage = new AbortController();
+    // A whole batch's calls listen to it.
+    setMaxListeners(0, stage.signal);
+    cancels.push(clock.after(Math.max(0, ms), () => stage.abort(reason)));
+    return stage.signal;
+  };
   return {
-    work: work.signal,
-    report: report.signal,
+    checks: abortIn((remainingMs - reserveMs) * (2 / 3)),
+    work: abortIn(remainingMs - reserveMs),
+    report: abortIn(remainingMs - reserveMs / 2),
     cancel: () => cancels.forEach((cancel) => cancel()),
   };
 }

@@ -1,18 +1,19 @@
 import type { Changed, Wake } from '../messages/cluster-message.ts';
 import type { Scope } from './cell.ts';
+import { unread } from './ledger/records.ts';
 import type { FanOutRequest } from './post.ts';
-import { listTopic, objectTopic } from './topics.ts';
+import { listTopic, objectTopic, wholeObject } from './topics.ts';
 
 /**
  * Wakes one page of the readers that have not seen a version, and passes the rest on as a message.
- * Returns whether the topic has any reader.
  */
-export async function fanOut(scope: Scope, request: FanOutRequest): Promise<boolean> {
+export async function fanOut(scope: Scope, request: FanOutRequest): Promise<void> {
   const { topic, variant, version, member } = request;
   const page = { cursor: request.cursor, limit: scope.settings.fanOutPageSize };
   const { items: edges, cursor } = await scope.ledger.edges(topic, page);
   const wakes = edges
     .filter((edge) => edge.version !== version && (variant ?? edge.variant) === edge.variant)
+    .filter((edge) => !(request.fromCheck && edge.version === unread))
     .map((edge): Wake => {
       const cause = { topic: member ?? topic, variant: edge.variant, version };
       return { v: 1, type: 'wake', ...edge.reader, edge: cause };
@@ -21,7 +22,6 @@ export async function fanOut(scope: Scope, request: FanOutRequest): Promise<bool
     scope.post.now(wakes),
     cursor !== undefined && scope.post.fanOut({ ...request, cursor }),
   ]);
-  return edges.length > 0;
 }
 
 /** Wakes those who read an object and, if it may have joined a list, those who list its kind. */
@@ -33,7 +33,7 @@ export async function wakeReaders(
   const lists =
     change === 'membership' ? [listTopic(object), listTopic(object, object.namespace)] : [];
   await Promise.all([
-    fanOut(scope, { topic, version }),
+    fanOut(scope, { topic, version, variant: change === 'status' ? wholeObject : undefined }),
     ...[...new Set(lists)].map((list) => fanOut(scope, { topic: list, version, member: topic })),
   ]);
 }

@@ -1,7 +1,7 @@
-import { digest } from '../host/digest.ts';
 import { Lease } from '../kube/built-in.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { Scope } from './cell.ts';
+import { basisOf } from './registry/entry.ts';
 import { releaseTimers } from './timers.ts';
 
 const missedBeforeStale = 3;
@@ -24,7 +24,7 @@ export async function heartbeat(scope: Scope, kube: KubeClient): Promise<void> {
   scope.metrics.count('heartbeats_total');
 
   // No edge leads from a grant to the objects that it affects, so a change of grants resyncs too.
-  await scope.ledger.ensureBuilt(digest(cluster.grants, cluster.readerRoleArn), async () => {
+  await scope.ledger.ensureBuilt(basisOf(cluster), async () => {
     scope.log.info('Resyncing, as the ledger is new or the grants have changed');
     await scope.post.now([{ v: 1, type: 'resync' }]);
   });

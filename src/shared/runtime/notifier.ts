@@ -4,6 +4,8 @@ import { NotifyMessage } from '../messages/notify-message.ts';
 import { scopeOf, type Cell } from './cell.ts';
 import { deadLetter, jsonOf, unfinished, type Delivery } from './delivery.ts';
 import { fanOut } from './fan-out.ts';
+import { sendToNotify } from './post.ts';
+import type { RegistryEntry } from './registry/entry.ts';
 import { Registry } from './registry/registry.ts';
 import { retrySeconds } from './settings.ts';
 import type { SourceChange } from './source.ts';
@@ -18,6 +20,7 @@ export class Notifier {
   readonly #readChanges: ReadChanges;
   readonly #deadLetterUrl: string;
   readonly #registry: Registry;
+  readonly #limit = pLimit(20);
 
   constructor(cell: Cell, readChanges: ReadChanges, deadLetterUrl: string) {
     this.#cell = cell;
@@ -52,31 +55,29 @@ export class Notifier {
   }
 
   async #forward(message: NotifyMessage): Promise<void> {
-    const cluster = await this.#registry.ofQueue(message.queueArn);
-    if (!cluster) {
-      this.#cell.log.warn('Dropped a message for an unknown cluster', {
-        queueArn: message.queueArn,
-      });
-      return;
-    }
-    const scope = scopeOf(this.#cell, cluster);
-    if (message.type === 'later') await scope.post.now([message.message]);
-    else await fanOut(scope, message);
+    const work = (await this.#clustersOf(message)).map((cluster) => {
+      const scope = scopeOf(this.#cell, cluster);
+      return this.#limit(() =>
+        message.type === 'later' ? scope.post.now([message.message]) : fanOut(scope, message),
+      );
+    });
+    await finishAll(work);
+  }
+
+  async #clustersOf({ queueArn }: NotifyMessage): Promise<RegistryEntry[]> {
+    if (queueArn === undefined) return this.#registry.all();
+    const cluster = await this.#registry.ofQueue(queueArn);
+    if (!cluster) this.#cell.log.warn('Dropped a message for an unknown cluster', { queueArn });
+    return cluster ? [cluster] : [];
   }
 
   async #announce({ location, version, mayLag }: SourceChange): Promise<void> {
-    const { settings, log, metrics } = this.#cell;
-    const request = { topic: sourceTopic(location), version };
-    const limit = pLimit(10);
-    const work = (await this.#registry.all()).map((cluster) =>
-      limit(async () => {
-        const scope = scopeOf(this.#cell, cluster);
-        const hasReaders = await fanOut(scope, request);
-        if (hasReaders && mayLag) await scope.post.fanOut(request, settings.recheckSeconds);
-      }),
-    );
-    await finishAll(work);
-    log.info('A source has changed', { source: location });
-    metrics.count('changes_total');
+    const cell = this.#cell;
+    const message = { v: 1, type: 'fan-out', topic: sourceTopic(location), version } as const;
+    await this.#forward(message);
+    // Also if nobody reads the key yet: a reader that comes a moment later may get the old value too.
+    if (mayLag) await sendToNotify(cell, message, cell.settings.recheckSeconds);
+    cell.log.info('A source has changed', { source: location });
+    cell.metrics.count('changes_total');
   }
 }

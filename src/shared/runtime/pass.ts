@@ -13,6 +13,7 @@ import { verdictOf } from './failure.ts';
 import type { Reader } from './ledger/records.ts';
 import { Lifecycle, type Ending } from './lifecycle.ts';
 import { Reads } from './reads.ts';
+import { basisOf } from './registry/entry.ts';
 import { retrySeconds } from './settings.ts';
 import { Subject } from './subject.ts';
 import { setTimer } from './timers.ts';
@@ -49,10 +50,7 @@ export async function runPass(outer: Scope, request: PassRequest): Promise<void>
   if (standing.news.length === 0 && !request.interrupted) return;
 
   const reads = await Reads.begin(scope.ledger, reader, standing.dependencies);
-  const checks = new DueChecks(
-    scope,
-    standing.dueTimers.filter(({ round }) => round),
-  );
+  const checks = new DueChecks(scope, standing.dueTimers, request.deadline.checks);
   const pass = { scope, request, reader, standing, reads, checks };
   const result = await attempt(pass);
   await finishAll([recordEdges(pass, result), setTimers(pass, result)]);
@@ -108,6 +106,8 @@ async function recordEdges(pass: Pass, { ending, seen }: Result): Promise<void> 
   const memory = { dependencies, seen, failures: failuresAfter(pass, ending) };
   await scope.ledger.remember(reader, memory, edges, dropped);
   await requestChecks(scope, reader, standing.dependencies, dependencies);
+  // If it stalled for want of a grant, only a resync will wake it.
+  if (ending.verdict.state === 'stalled') await scope.ledger.workedOn(basisOf(scope.cluster));
 }
 
 async function setTimers(pass: Pass, { ending, unsettled }: Result): Promise<void> {
@@ -129,9 +129,7 @@ async function setTimers(pass: Pass, { ending, unsettled }: Result): Promise<voi
     replace('again', retry ?? ending?.after),
     // Success does not clear this one early: the late write may land after that success.
     replace('settle', ending && unsettled ? settleSeconds : undefined, standing.dueTimers),
-    retry === undefined
-      ? checks.run(undefined, pass.request.deadline.report)
-      : checks.postpone(retry),
+    retry === undefined ? checks.run(undefined) : checks.postpone(retry),
   ]);
 }
 

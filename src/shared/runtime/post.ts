@@ -37,9 +37,9 @@ export class Post {
     return sendToNotify(this.#sender, { v: 1, type: 'later', queueArn, message }, seconds);
   }
 
-  fanOut(request: FanOutRequest, seconds = 0): Promise<void> {
+  fanOut(request: FanOutRequest): Promise<void> {
     const queueArn = this.#cluster.queue.arn;
-    return sendToNotify(this.#sender, { ...request, v: 1, type: 'fan-out', queueArn }, seconds);
+    return sendToNotify(this.#sender, { ...request, v: 1, type: 'fan-out', queueArn }, 0);
   }
 }
 

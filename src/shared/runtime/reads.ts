@@ -23,6 +23,7 @@ export class Reads {
   readonly #previous: Map<string, Dependency>;
   readonly #current = new Map<string, Edge>();
   readonly #stored = new Map<string, Promise<void>>();
+  readonly #passing = new Map<string, Dependency>();
   #bytes = 0;
 
   private constructor(ledger: Ledger, reader: Reader, previous: readonly Dependency[]) {
@@ -65,8 +66,16 @@ export class Reads {
     if (edge && edge.version !== unknown) edge.version = version;
   }
 
+  dropOnSuccess(dependency: Dependency): void {
+    this.#passing.set(dependencyId(dependency), dependency);
+  }
+
   /** A pass that failed may not have got as far as all that it needs, so it drops no edge. */
   end(failed: boolean): { edges: Edge[]; dropped: Dependency[] } {
+    for (const [id, dependency] of failed ? [] : this.#passing) {
+      this.#current.delete(id);
+      this.#previous.set(id, dependency);
+    }
     const left = [...this.#previous].filter(([id]) => !this.#current.has(id)).map(([, old]) => old);
     const kept = failed ? left.filter((dependency) => this.#fits(dependency)) : [];
     const edges = [...this.#current.values(), ...kept.map((old) => this.#edge(old, unread))];

@@ -28,7 +28,9 @@ export const Settings = z.strictObject({
   resyncPageSize: count(100),
   resyncPauseSeconds: z.number().positive().max(900).default(2),
   fanOutPageSize: count(100),
-  checkPageSize: count(500),
+  checkPageSize: count(200),
+  /** After this many failed checks of a key, its readers are woken to read it themselves. */
+  checkAttempts: count(5),
 });
 export type Settings = z.infer<typeof Settings>;
 

@@ -17,9 +17,10 @@ export interface Source<V> {
 
   /**
    * The current version of each ref, in order: `missing` if there is none, and undefined if the
-   * store will not tell. A cheap answer that may lag is good enough to confirm `expected`.
+   * store will not tell. Each answer fails by itself. A cheap one that may lag is good enough to
+   * confirm `expected`.
    */
-  versions(queries: readonly VersionQuery[], signal: AbortSignal): Promise<(string | undefined)[]>;
+  versions(queries: readonly VersionQuery[], signal: AbortSignal): Promise<string | undefined>[];
 }
 
 export interface Reading<V> {

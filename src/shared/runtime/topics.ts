@@ -7,3 +7,7 @@ export const listTopic = (kind: Pick<Key, 'group' | 'kind'>, namespace?: string)
   `list/${kindText(kind)}/${namespace ?? '*'}`;
 
 export const sourceTopic = (location: string): string => `source/${location}`;
+
+/** The variants of an object's topic. */
+export const wholeObject = '';
+export const withoutStatus = 'no-status';

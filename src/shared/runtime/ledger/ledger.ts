@@ -124,12 +124,26 @@ export class Ledger {
 
   /** Rebuilds the cluster's share if it is lost, or was built for another `basis`. */
   async ensureBuilt(basis: string, rebuild: () => Promise<void>): Promise<void> {
-    const key = { pk: this.#pk('cluster'), sk: 'basis' };
-    if ((await this.#table.get(key))?.basis === basis) return;
+    const key = this.#basisKey();
+    const row = await this.#table.get(key);
+    if (row?.basis === basis && row.state === 'built') return;
     // Were the ledger lost again during the rebuild, this row would go with it and stay gone.
-    await this.#table.write([{ ...key, v: 1, basis: 'pending' }]);
+    await this.#table.write([{ ...key, v: 1, basis, state: 'pending' }]);
     await rebuild();
-    await this.#table.putIf({ ...key, v: 1, basis }, { attribute: 'basis', value: 'pending' });
+    await this.#table.putIf(
+      { ...key, v: 1, basis, state: 'built' },
+      { attribute: 'state', value: 'pending' },
+    );
+  }
+
+  /** Notes work done on another basis, which might be undone before `ensureBuilt` has seen it. */
+  async workedOn(basis: string): Promise<void> {
+    const row = await this.#table.get(this.#basisKey());
+    if (row && row.basis !== basis) await this.#table.write([], [this.#basisKey()]);
+  }
+
+  #basisKey(): RowKey {
+    return { pk: this.#pk('cluster'), sk: 'basis' };
   }
 
   #pk(type: string, ...rest: (string | number)[]): string {

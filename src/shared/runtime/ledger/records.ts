@@ -56,8 +56,14 @@ export const Timer = z.object({
   at: z.number(),
   /** When a heartbeat is to send the wake-up. Pushed forward each time that one is sent. */
   due: z.number(),
-  /** For a round of checks: its interval, and where its last page ended. */
-  round: z.object({ everySeconds: z.number(), cursor: z.string().optional() }).optional(),
+  /** For a round of checks: its interval, where its page starts, and how often that has failed. */
+  round: z
+    .object({
+      everySeconds: z.number(),
+      cursor: z.string().optional(),
+      failures: z.number().optional(),
+    })
+    .optional(),
 });
 export type Timer = z.infer<typeof Timer>;
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { digest } from '../../host/digest.ts';
 import { Cluster } from '../cluster.ts';
 
 /** All that a cell knows of one cluster. */
@@ -17,4 +18,9 @@ export const clustersPartition = 'cluster';
 /** The row to store for an entry. Throws if the entry is invalid. */
 export function registryRow(entry: z.input<typeof RegistryEntry>): Record<string, unknown> {
   return { ...RegistryEntry.parse(entry), pk: clustersPartition, sk: entry.name };
+}
+
+/** Changes with whatever in the entry a controller can see. */
+export function basisOf({ grants, readerRoleArn }: RegistryEntry): string {
+  return digest(grants, readerRoleArn);
 }

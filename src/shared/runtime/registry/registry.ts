@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Log } from '../../host/host.ts';
+import { fieldOf } from '../../kube/objects.ts';
 import { queryAll, type Row, type Table } from '../ledger/table.ts';
 import { clustersPartition, RegistryEntry } from './entry.ts';
 
@@ -19,18 +20,21 @@ export class Registry {
     return rows.flatMap((row) => this.#parse(row) ?? []);
   }
 
+  /** Throws if the entry is invalid, so that the cluster's messages wait for it to be mended. */
   async ofQueue(arn: string): Promise<RegistryEntry | undefined> {
+    const hasQueue = (row: Row | undefined): boolean => fieldOf(row?.queue, 'arn') === arn;
     const name = this.#namesByQueue.get(arn);
-    const known = name === undefined ? undefined : await this.#named(name);
-    if (known?.queue.arn === arn) return known;
-    const found = (await this.all()).find(({ queue }) => queue.arn === arn);
-    if (found) this.#namesByQueue.set(arn, found.name);
-    return found;
-  }
-
-  async #named(name: string): Promise<RegistryEntry | undefined> {
-    const row = await this.#table.get({ pk: clustersPartition, sk: name });
-    return row && this.#parse(row);
+    const known =
+      name === undefined ? undefined : await this.#table.get({ pk: clustersPartition, sk: name });
+    const row = hasQueue(known)
+      ? known
+      : (await queryAll(this.#table, clustersPartition)).find(hasQueue);
+    if (!row) return undefined;
+    this.#namesByQueue.set(arn, row.sk);
+    const entry = this.#parse(row);
+    if (!entry)
+      throw Object.assign(new Error('Invalid registry entry'), { code: 'InvalidRegistryEntry' });
+    return entry;
   }
 
   /** One cluster's bad entry must not stop the others. */
