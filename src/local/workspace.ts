@@ -73,7 +73,7 @@ export class Workspace {
   }
 }
 
-export function shellQuoted(text: string): string {
+function shellQuoted(text: string): string {
   return `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }
 

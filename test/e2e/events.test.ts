@@ -12,18 +12,15 @@ const bodyOf = (sample) => readFileSync(`events/${sample}`, 'utf8');
 const heartbeat = 'reconcile/heartbeat.json';
 
 /** Hands bodies to a function's bundle, as Lambda would. Each is `[body, group, receiveCount]`. */
-async function invoke(
-  fn,
-  messages,
-  queue = fn === 'notify' ? fleet.stack.notifyQueue : east.cluster.queue,
-) {
+async function invoke(fn, messages, { queue, timeoutMs } = {}) {
+  queue ??= fn === 'notify' ? fleet.stack.notifyQueue : east.cluster.queue;
   const Records = messages.map(([body, MessageGroupId, receiveCount = 1], index) => ({
     messageId: `m${index}`,
     body,
     eventSourceARN: queue.arn,
     attributes: { ApproximateReceiveCount: String(receiveCount), MessageGroupId },
   }));
-  const reply = await fleet.stack.functions[fn].invoke({ Records });
+  const reply = await fleet.stack.functions[fn].invoke({ Records }, timeoutMs);
   return reply.ok
     ? reply.result.batchItemFailures.map(({ itemIdentifier }) => itemIdentifier)
     : 'error';
@@ -108,10 +105,22 @@ describe('a batch', () => {
     expect(await invoke('reconcile', batch)).toEqual(['m1', 'm3']);
   });
 
+  test('that runs out of time returns only what is unfinished', async () => {
+    const held = Promise.withResolvers();
+    fleet.stack.front.intercept = ({ request }) =>
+      request.includes('default/sluggish') ? held.promise : undefined;
+    const batch = [
+      [wake('sluggish'), 'a'],
+      [wake('db'), 'b'],
+    ];
+    expect(await invoke('reconcile', batch, { timeoutMs: 8000 })).toEqual(['m0']);
+    held.resolve();
+  });
+
   test('from a queue that is not in the registry fails, and touches no cluster', async () => {
     const before = passes();
     const stranger = { arn: 'arn:aws:sqs:us-east-1:000000000000:stranger.fifo' };
-    expect(await invoke('reconcile', [[wake('db'), 'db']], stranger)).toEqual(['m0']);
+    expect(await invoke('reconcile', [[wake('db'), 'db']], { queue: stranger })).toEqual(['m0']);
     expect(passes()).toBe(before);
   });
 

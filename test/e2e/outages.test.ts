@@ -339,3 +339,21 @@ test.each(['secretsmanager', 'sts'])(
     await east.expectReady('ExternalBackend', 'aws');
   },
 );
+
+test('the other components come back from a stop with their state too', async () => {
+  const [east] = await fleet.tenants();
+  await fleet.put('shared/survivor', 'one');
+  await synced(east, 'db', 'shared/survivor');
+  await fleet.stack.idle();
+
+  await fleet.stop('secretsmanager');
+  await expect(fleet.put('shared/survivor', 'lost')).rejects.toThrow();
+  for (const name of ['secretsmanager', 'notify', 'controller-manager-east', 'etcd', 'sqs']) {
+    await fleet.stop(name);
+    await fleet.start(name);
+  }
+  await fleet.put('shared/survivor', 'two');
+  await east.expectData('Secret', 'db', { value: 'two' });
+  await east.delete('ExternalSecret', 'db');
+  await east.expectGone('Secret', 'db');
+});

@@ -16,6 +16,7 @@ test('a rotation costs one pass, one read and three writes: no write wakes its w
   await east.expectReady('ExternalSecret', 'db');
   await fleet.digested(await east.get('Secret', 'db'));
   const before = fleet.writes(east.cluster).length;
+  const rotations = fleet.stack.front.counts.get('secretsmanager:PutSecretValue');
 
   await fleet.put('shared/echo', 'two');
   await east.expectData('Secret', 'db', { value: 'two' });
@@ -25,6 +26,7 @@ test('a rotation costs one pass, one read and three writes: no write wakes its w
     ['object'],
     ['source/SecretsManager/123456789012/us-east-1/shared/echo'],
   ]);
+  expect(fleet.stack.front.counts.get('secretsmanager:PutSecretValue')).toBe(rotations + 1);
   expect(fleet.backendCalls('shared/echo')).toHaveLength(2);
   expect(fleet.writes(east.cluster).slice(before).filter(notTheLease)).toMatchObject([
     { resource: 'secrets', dryRun: false },

@@ -9,6 +9,7 @@ import * as z from 'zod';
 import { infrastructure } from '../../build/infrastructure.ts';
 import { region, type ClientOptions } from '../aws/account.ts';
 import type { Queue } from '../aws/resources.ts';
+import { poll } from '../polling.ts';
 import type { Component } from '../site.ts';
 import type { LocalFunction } from './function.ts';
 import type { Reply } from './sandbox-main.ts';
@@ -17,6 +18,7 @@ import type { Reply } from './sandbox-main.ts';
 const concurrency = 2;
 const mostWarmSandboxes = 4;
 const pauseAfterErrorMs = 100;
+const acknowledgeTimeoutMs = 10_000;
 
 const BatchResponse = z
   .object({ batchItemFailures: z.array(z.object({ itemIdentifier: z.string() })).nullish() })
@@ -47,8 +49,11 @@ export function eventSources(
       Id,
       ReceiptHandle,
     }));
-    if (Entries.length > 0)
-      await sqs.send(new DeleteMessageBatchCommand({ QueueUrl: queue.url, Entries }));
+    if (Entries.length === 0) return;
+    // Given up at once, a short outage would block these groups for a whole visibility timeout.
+    const acknowledge = async (): Promise<boolean> =>
+      Boolean(await sqs.send(new DeleteMessageBatchCommand({ QueueUrl: queue.url, Entries })));
+    await poll(acknowledge, { timeoutMs: acknowledgeTimeoutMs, everyMs: pauseAfterErrorMs });
   }
 
   async function keepDelivering(queue: Queue, stop: AbortSignal): Promise<void> {

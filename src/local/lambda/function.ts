@@ -27,9 +27,8 @@ export class LocalFunction {
     this.#idle.push(...(await Promise.all(Array.from({ length: sandboxes }, () => this.#spawn()))));
   }
 
-  async invoke(event: unknown): Promise<Reply> {
+  async invoke(event: unknown, timeoutMs = infrastructure.timeoutSeconds * 1000): Promise<Reply> {
     const sandbox = this.#idle.pop() ?? (await this.#spawn());
-    const timeoutMs = infrastructure.timeoutSeconds * 1000;
     const invocation: Invocation = {
       event,
       requestId: randomUUID(),

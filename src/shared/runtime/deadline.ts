@@ -10,6 +10,8 @@ export interface Deadline {
   work: AbortSignal;
   /** Ends writes of status. What is left after it belongs to the ledger and the queues. */
   report: AbortSignal;
+  /** Ends the wait for anything, so that the rest of the batch can still be acknowledged. */
+  end: AbortSignal;
   cancel(): void;
 }
 
@@ -27,6 +29,7 @@ export function startDeadline(clock: Clock, remainingMs: number, reserveMs: numb
     checks: abortIn((remainingMs - reserveMs) * (2 / 3)),
     work: abortIn(remainingMs - reserveMs),
     report: abortIn(remainingMs - reserveMs / 2),
+    end: abortIn(remainingMs - reserveMs / 10),
     cancel: () => cancels.forEach((cancel) => cancel()),
   };
 }

@@ -1,3 +1,4 @@
+import { untilAborted } from '../host/waiting.ts';
 import { loggable } from '../kube/errors.ts';
 import type { Transport } from '../kube/transport.ts';
 import { ClusterMessage, subjectOf } from '../messages/cluster-message.ts';
@@ -38,6 +39,9 @@ export class Reconciler {
     const deadline = startDeadline(cell.clock, remainingMs, cell.settings.reserveSeconds * 1000);
     const scope = this.#scopeOf(batch[0].queueArn);
 
+    const attempt = (deliveries: Delivery[], work: () => Promise<void>): Promise<string[]> =>
+      unfinished(cell, deliveries, () => untilAborted(deadline.end, work));
+
     const received: Received[] = [];
     const work: Promise<string[]>[] = [];
     for (const delivery of batch) {
@@ -46,10 +50,10 @@ export class Reconciler {
         deadLetter(cell, (await scope).cluster.queue.deadLetterUrl, delivery);
       const isHopeless = (message?.attempt ?? 0) > cell.settings.maxDeferrals;
       if (message && !isHopeless) received.push({ ...delivery, message });
-      else work.push(unfinished(cell, [delivery], discard));
+      else work.push(attempt([delivery], discard));
     }
     for (const group of Map.groupBy(received, ({ message }) => subjectOf(message)).values()) {
-      work.push(unfinished(cell, group, () => this.#handleSubject(scope, group, deadline)));
+      work.push(attempt(group, () => this.#handleSubject(scope, group, deadline)));
     }
     const failed = (await Promise.all(work)).flat();
     deadline.cancel();
