@@ -118,8 +118,10 @@ test.each([
     ).toBe(true),
   );
   if (!existed) await east.externalSecret('db', key);
+  // A rotation has two events, and each brings a pass.
+  const stalePasses = existed ? 3 : 1;
   await eventually(() =>
-    expect(fleet.passes(east, 'ExternalSecret', 'db').length).toBeGreaterThan(Number(existed)),
+    expect(fleet.passes(east, 'ExternalSecret', 'db').length).toBeGreaterThanOrEqual(stalePasses),
   );
   lagging = false;
   secondLook.resolve();
