@@ -1,5 +1,5 @@
 import type { Host } from '../shared/host/host.ts';
-import { backOff, sleep, untilAborted } from '../shared/host/waiting.ts';
+import { retrySeconds, sleep, untilAborted } from '../shared/host/waiting.ts';
 import { KubeClient, type WatchEvent } from '../shared/kube/client.ts';
 import { hasStatus, KubeError, loggable } from '../shared/kube/errors.ts';
 import type { Transport } from '../shared/kube/transport.ts';
@@ -138,8 +138,6 @@ export class KindWatch {
   }
 
   #pause(stop: AbortSignal): Promise<void> {
-    const { clock, random, settings } = this.#parts;
-    const { firstRetrySeconds: first, longestRetrySeconds: longest } = settings;
-    return sleep(clock, backOff(++this.#failures, first, longest, random) * 1000, stop);
+    return sleep(this.#parts.clock, retrySeconds(this.#parts, ++this.#failures) * 1000, stop);
   }
 }

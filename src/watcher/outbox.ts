@@ -2,7 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { LRUCache } from 'lru-cache';
 import { errorName } from '../shared/host/errors.ts';
 import type { Host } from '../shared/host/host.ts';
-import { backOff, sleep } from '../shared/host/waiting.ts';
+import { retrySeconds, sleep } from '../shared/host/waiting.ts';
 import {
   changes,
   fifoEnvelope,
@@ -77,11 +77,11 @@ export class Outbox {
   /** Sends until it is closed and empty, or told to give up. */
   async run(giveUp: AbortSignal): Promise<void> {
     const { clock, random } = this.#host;
-    const { firstRetrySeconds: first, longestRetrySeconds: longest } = this.#settings;
+    const retrier = { settings: this.#settings, random };
     while (!giveUp.aborted && !(this.#closed && this.size === 0)) {
       if (this.#ready.size === 0) await once(this.#events, 'work');
       else if (await this.#sendBatch()) this.failures = 0;
-      else await sleep(clock, backOff(++this.failures, first, longest, random) * 1000, giveUp);
+      else await sleep(clock, retrySeconds(retrier, ++this.failures) * 1000, giveUp);
     }
   }
 

@@ -147,9 +147,7 @@ describe('a failing object', () => {
     await fleet.stop('reconcile');
     await east.externalSecret('stuck', 'shared/stuck');
     await east.externalSecret('mate', 'shared/mate');
-    await eventually(() =>
-      expect(fleet.calls.some(({ request }) => request.includes('\\"mate\\"'))).toBe(true),
-    );
+    await fleet.sawCall(({ request }) => request.includes('\\"mate\\"'));
     const held = Promise.withResolvers();
     fleet.stack.front.intercept = ({ action, request }) =>
       action === 'GetSecretValue' && request.includes('shared/stuck') ? held.promise : undefined;

@@ -112,11 +112,7 @@ test.each([
     return undefined;
   };
   await fleet.put(key, 'two');
-  await eventually(() =>
-    expect(
-      fleet.calls.some(({ caller, request }) => caller === 'notify' && request.includes(key)),
-    ).toBe(true),
-  );
+  await fleet.sawCall(({ caller, request }) => caller === 'notify' && request.includes(key));
   if (!existed) await east.externalSecret('db', key);
   // A rotation has two events, and each brings a pass.
   const stalePasses = existed ? 3 : 1;
@@ -171,9 +167,7 @@ test('while its registry entry is invalid, the messages of a cluster wait', asyn
     grants: [{ ...grants[0], secretsManager: ['${namespace}*'] }],
   }));
   await east.externalSecret('waiting', 'shared/waiting');
-  await eventually(() =>
-    expect(fleet.calls.some(({ request }) => /later.*waiting.*attempt/.test(request))).toBe(true),
-  );
+  await fleet.sawCall(({ request }) => /later.*waiting.*attempt/.test(request));
   await undo();
   await east.expectData('Secret', 'waiting', { value: 'value' });
 });
@@ -286,9 +280,7 @@ test('while DynamoDB is down, messages are put off: none is lost, blocked or dea
   await fleet.put('shared/patient', 'value');
   await fleet.stack.idle();
   const sawCall = (pattern) =>
-    eventually(() =>
-      expect(fleet.calls.some(({ action, request }) => pattern.test(action + request))).toBe(true),
-    );
+    fleet.sawCall(({ action, request }) => pattern.test(action + request));
   await fleet.stop('dynamodb');
   await east.externalSecret('patient', 'shared/patient');
   await sawCall(/later.*patient.*attempt/);

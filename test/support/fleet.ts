@@ -27,6 +27,12 @@ export function useFleet(name, options = {}) {
   return fleet;
 }
 
+const isBackendCall = (call, key, action) =>
+  ['secretsmanager', 'ssm'].includes(call.service) &&
+  call.caller !== 'admin' &&
+  call.request.includes(key) &&
+  (action ?? call.action) === call.action;
+
 class Fleet {
   /** Every call to AWS but the polls, in order. */
   calls = [];
@@ -63,11 +69,15 @@ class Fleet {
     return namespaces;
   }
 
+  sawCall(matches) {
+    return eventually(() => expect(this.calls.some(matches)).toBe(true));
+  }
+
   /** Waits until the event for this version of an object has been sent, and all that it led to is done. */
   async digested({ metadata: { uid, resourceVersion } }) {
     const isItsEvent = ({ caller, request }) =>
       caller.startsWith('watcher-') && request.includes(`${uid}/${resourceVersion}`);
-    await eventually(() => expect(this.calls.some(isItsEvent)).toBe(true));
+    await this.sawCall(isItsEvent);
     await this.stack.idle();
   }
 
@@ -92,24 +102,13 @@ class Fleet {
 
   /** The calls that the functions made to a backend, and that mention the key. */
   backendCalls(key, action) {
-    return this.calls.filter(
-      (call) =>
-        ['secretsmanager', 'ssm'].includes(call.service) &&
-        call.caller !== 'admin' &&
-        call.request.includes(key) &&
-        (action ?? call.action) === call.action,
-    );
+    return this.calls.filter((call) => isBackendCall(call, key, action));
   }
 
   /** Answers the functions' calls that mention the key with an error. */
   failCalls(key, type, action) {
     this.stack.front.intercept = (call) =>
-      call.caller !== 'admin' &&
-      ['secretsmanager', 'ssm'].includes(call.service) &&
-      call.request.includes(key) &&
-      (action ?? call.action) === call.action
-        ? { status: 400, json: { __type: type } }
-        : undefined;
+      isBackendCall(call, key, action) ? { status: 400, json: { __type: type } } : undefined;
   }
 
   /** The log line of each pass over an object. */

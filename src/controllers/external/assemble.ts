@@ -52,9 +52,18 @@ function found(valueOf: Fetched['valueOf'], ref: RemoteRef, where: string): Uint
   );
 }
 
+const parsed = new WeakMap<Uint8Array, Json | string>();
+
+/** Many entries often pick from one value. */
+function parsedOnce(bytes: Uint8Array): Json | string {
+  const json = parsed.get(bytes) ?? parseJson(bytes);
+  parsed.set(bytes, json);
+  return json;
+}
+
 function select(bytes: Uint8Array, { key, property }: RemoteRef, where: string): Uint8Array {
   if (!property) return bytes;
-  const json = parseJson(bytes);
+  const json = parsedOnce(bytes);
   if (typeof json === 'string') {
     throw new TerminalError(
       'InvalidJSON',
@@ -71,7 +80,7 @@ function select(bytes: Uint8Array, { key, property }: RemoteRef, where: string):
 }
 
 function extractFields(bytes: Uint8Array, ref: RemoteRef, where: string): [string, Json][] {
-  const json = parseJson(select(bytes, ref, where));
+  const json = parsedOnce(select(bytes, ref, where));
   const fields = typeof json === 'string' ? undefined : fieldsOf(json);
   if (fields) return fields;
   const fault = typeof json === 'string' ? ` (${json})` : '';

@@ -14,3 +14,8 @@ export function stackFrames(error: unknown): string[] {
   const frames = (error.stack ?? '').split('\n').slice(error.message.split('\n').length);
   return frames.map((frame) => frame.trim()).filter((frame) => frame.startsWith('at '));
 }
+
+/** An error that `errorName` tells apart, without a class of its own. */
+export function codedError(code: string, message: string): Error {
+  return Object.assign(new Error(message), { code });
+}

@@ -32,6 +32,15 @@ export function backOff(failures: number, first: number, cap: number, random: Ra
   return Math.min(cap, first * 2 ** (failures - 1)) * (1 - random.fraction() / 5);
 }
 
+interface Retrier {
+  settings: { firstRetrySeconds: number; longestRetrySeconds: number };
+  random: Random;
+}
+
+export function retrySeconds({ settings, random }: Retrier, failures: number): number {
+  return backOff(failures, settings.firstRetrySeconds, settings.longestRetrySeconds, random);
+}
+
 /**
  * Like `Promise.all`, but fails only once all the work has ended, and with the first failure in
  * order. So no work outlives its message, and the same failures always give the same error.

@@ -1,6 +1,6 @@
 import https from 'node:https';
 import type { Readable } from 'node:stream';
-import { errorName } from '../host/errors.ts';
+import { codedError, errorName } from '../host/errors.ts';
 
 export interface KubeRequest {
   method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
@@ -53,7 +53,7 @@ export function httpsTransport(connect: () => Promise<Connection>): Transport {
         resolve({ status: response.statusCode ?? 0, body: response });
       });
       call.on('timeout', () => {
-        call.destroy(Object.assign(new Error('The API server is silent'), { code: 'ETIMEDOUT' }));
+        call.destroy(codedError('ETIMEDOUT', 'The API server is silent'));
       });
       call.on('error', (error) => {
         // Connections die unnoticed while a function is frozen. Each try uses one of them up.

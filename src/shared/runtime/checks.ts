@@ -1,4 +1,4 @@
-import { finishAll } from '../host/waiting.ts';
+import { finishAll, retrySeconds } from '../host/waiting.ts';
 import type { Scope } from './cell.ts';
 import { checkPage, type Answer } from './check-page.ts';
 import type { OpenSource } from './controller.ts';
@@ -9,7 +9,6 @@ import {
   type Round,
   type Timer,
 } from './ledger/records.ts';
-import { retrySeconds } from './settings.ts';
 import { ensureTimer, setTimer, type TimerRequest } from './timers.ts';
 
 /**

@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { finishAll } from '../host/waiting.ts';
+import { finishAll, retrySeconds } from '../host/waiting.ts';
 import { NotifyMessage } from '../messages/notify-message.ts';
 import { scopeOf, type Cell } from './cell.ts';
 import { deadLetter, jsonOf, unfinished, type Delivery } from './delivery.ts';
@@ -7,7 +7,6 @@ import { fanOut } from './fan-out.ts';
 import { sendToNotify } from './post.ts';
 import type { RegistryEntry } from './registry/entry.ts';
 import { Registry } from './registry/registry.ts';
-import { retrySeconds } from './settings.ts';
 import type { SourceChange } from './source.ts';
 import { sourceTopic } from './topics.ts';
 

@@ -1,5 +1,5 @@
 import { withFields } from '../host/host.ts';
-import { finishAll } from '../host/waiting.ts';
+import { finishAll, retrySeconds } from '../host/waiting.ts';
 import { KubeClient } from '../kube/client.ts';
 import { KubeError } from '../kube/errors.ts';
 import type { Transport } from '../kube/transport.ts';
@@ -14,7 +14,6 @@ import type { Reader } from './ledger/records.ts';
 import { Lifecycle, type Ending } from './lifecycle.ts';
 import { Reads } from './reads.ts';
 import { basisOf } from './registry/entry.ts';
-import { retrySeconds } from './settings.ts';
 import { Subject } from './subject.ts';
 import { setTimer } from './timers.ts';
 import { assess, type Standing, type Trigger } from './triggers.ts';

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { chunks } from '../host/chunks.ts';
+import { codedError } from '../host/errors.ts';
 import type { Host } from '../host/host.ts';
 import { backOff, sleep } from '../host/waiting.ts';
 import { fifoEnvelope, type ClusterMessage } from '../messages/cluster-message.ts';
@@ -61,7 +62,7 @@ export async function sendAll(
     const refused = await queues.send(url, batch);
     if (refused.length === 0) return;
     if (attempt === maxAttempts) {
-      throw Object.assign(new Error('The queue refused messages'), { code: 'BatchEntryFailed' });
+      throw codedError('BatchEntryFailed', 'The queue refused messages');
     }
     await sleep(clock, backOff(attempt, 100, 1000, random));
     await sendBatch(refused, attempt + 1);

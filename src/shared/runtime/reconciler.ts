@@ -1,4 +1,4 @@
-import { untilAborted } from '../host/waiting.ts';
+import { untilAborted, retrySeconds } from '../host/waiting.ts';
 import { loggable } from '../kube/errors.ts';
 import type { Transport } from '../kube/transport.ts';
 import { ClusterMessage, subjectOf } from '../messages/cluster-message.ts';
@@ -10,7 +10,6 @@ import { dispatch } from './dispatch.ts';
 import { sendToNotify } from './post.ts';
 import type { RegistryEntry } from './registry/entry.ts';
 import { Registry } from './registry/registry.ts';
-import { retrySeconds } from './settings.ts';
 
 export type Connect = (cluster: RegistryEntry) => Transport;
 

@@ -1,6 +1,4 @@
 import * as z from 'zod';
-import type { Random } from '../host/host.ts';
-import { backOff } from '../host/waiting.ts';
 
 const seconds = (fallback: number): z.ZodDefault<z.ZodNumber> =>
   z.number().positive().default(fallback);
@@ -33,10 +31,3 @@ export const Settings = z.strictObject({
   checkAttempts: count(5),
 });
 export type Settings = z.infer<typeof Settings>;
-
-export function retrySeconds(
-  { settings, random }: { settings: Settings; random: Random },
-  failures: number,
-): number {
-  return backOff(failures, settings.firstRetrySeconds, settings.longestRetrySeconds, random);
-}

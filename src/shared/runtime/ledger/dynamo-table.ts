@@ -12,6 +12,7 @@ import {
 import pLimit from 'p-limit';
 import { awsClientOptions } from '../../host/aws.ts';
 import { chunks } from '../../host/chunks.ts';
+import { codedError } from '../../host/errors.ts';
 import type { Host } from '../../host/host.ts';
 import { backOff, sleep } from '../../host/waiting.ts';
 import { tableShape, type Expectation, type Row, type RowKey, type Table } from './table.ts';
@@ -33,7 +34,7 @@ export function dynamoTable(TableName: string, { clock, random }: Host): Table {
     const throttled = result.UnprocessedItems?.[TableName] ?? [];
     if (throttled.length === 0) return;
     if (attempt === maxBatchAttempts) {
-      throw Object.assign(new Error('DynamoDB left writes undone'), { code: 'UnprocessedItems' });
+      throw codedError('UnprocessedItems', 'DynamoDB left writes undone');
     }
     await sleep(clock, backOff(attempt, 50, 1000, random));
     await writeBatch(throttled, attempt + 1);

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { codedError } from '../../host/errors.ts';
 import type { Log } from '../../host/host.ts';
 import { fieldOf } from '../../kube/objects.ts';
 import { queryAll, type Row, type Table } from '../ledger/table.ts';
@@ -32,8 +33,7 @@ export class Registry {
     if (!row) return undefined;
     this.#namesByQueue.set(arn, row.sk);
     const entry = this.#parse(row);
-    if (!entry)
-      throw Object.assign(new Error('Invalid registry entry'), { code: 'InvalidRegistryEntry' });
+    if (!entry) throw codedError('InvalidRegistryEntry', 'Invalid registry entry');
     return entry;
   }
 
