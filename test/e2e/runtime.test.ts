@@ -21,6 +21,7 @@ describe('children', () => {
   test('are listed in status before they are made, and pruned after the rest is applied', async () => {
     const ns = await widget({ children: ['a', 'b'] });
     await ns.expectReady('Widget', 'w');
+    await fleet.digested(await ns.get('ConfigMap', 'b'));
     await ns.edit('Widget', 'w', { spec: { children: ['b', 'c'] } });
     const { status } = await ns.expectReady('Widget', 'w');
     expect(status.inventory.widget).toMatchObject([

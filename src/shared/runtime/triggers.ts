@@ -17,7 +17,8 @@ export interface Standing {
 
 /**
  * Weighs the triggers against what the reader has already acted on. This runs under the reader's
- * own message group, after any earlier pass has been recorded, so it recognises every echo.
+ * own message group, after any earlier pass has been recorded, so it recognises the echo of
+ * the reader's last write. One that a later write has overtaken costs a pass that writes nothing.
  */
 export async function assess(
   { ledger, clock }: Scope,
