@@ -3,53 +3,46 @@ import { createNodeResolver, importX } from 'eslint-plugin-import-x';
 import { defineConfig } from 'eslint/config';
 import ts from 'typescript-eslint';
 
-const host = 'src/shared/host';
-const kube = 'src/shared/kube';
-const messages = 'src/shared/messages';
-const runtime = 'src/shared/runtime';
-const kit = ['index', 'builders', 'kinds', 'unstable'].map((name) => `src/shared/${name}.ts`);
+const shared = (...parts: string[]): string[] => parts.map((part) => `src/shared/${part}`);
+const tools = (...parts: string[]): string[] => parts.map((part) => `src/tools/${part}`);
+
+const belowKit = shared('util', 'kube', 'messages', 'apply', 'references');
+/** What an app's author can import too. */
+const exported = shared('index.ts', 'builders.ts', 'kinds.ts', 'unstable.ts');
+const engine = ['src/shared', 'src/extensions', 'src/hosts'];
+const secrets = ['src/providers', 'src/generators', 'src/controllers'];
 
 /** What each part may import from the rest of the project. */
 const mayImport: Record<string, string[]> = {
-  [host]: [],
-  [kube]: [host],
-  [messages]: [host, kube],
-  'src/shared/apply': [host, kube],
-  'src/shared/references': [kube],
-  [runtime]: [host, kube, messages, 'src/shared/apply', 'src/shared/references'],
-  'src/watcher': [host, kube, messages],
-  'src/backends': [...kit, host],
-  'src/controllers': [...kit, 'src/backends', host],
-  'src/app.ts': [...kit, 'src/controllers'],
-  functions: ['src/shared', 'src/backends', 'src/app.ts'],
-  'src/build': ['src/shared', 'src/backends'],
-  'src/local': ['src/shared', 'src/build', 'src/generate'],
-  'src/testing': ['src/shared', 'src/local'],
-  template: [...kit, 'src/testing'],
-  examples: [...kit, 'src/testing', 'src/controllers/index.ts', 'cdk/index.ts'],
-  'src/generate': ['src/shared', 'src/build/errors.ts'],
-  'src/convert': ['src/shared', 'src/generate'],
-  'src/migrate': ['src/shared', 'src/backends', 'src/controllers', 'src/generate', 'src/convert'],
-  'src/fleet': [
-    'src/shared',
-    'src/build',
-    'src/backends',
-    'src/controllers',
-    'src/generate',
-    'src/migrate',
-  ],
-  'src/cost': ['src/shared', 'src/build', 'src/watcher/settings.ts'],
-  'src/cli': [
-    'src/shared',
-    'src/build',
-    'src/local',
-    'src/generate',
-    'src/convert',
-    'src/migrate',
-    'src/fleet',
-    'src/cost',
-  ],
-  cdk: ['src/build'],
+  'src/shared/util': [],
+  'src/shared/kube': shared('util'),
+  'src/shared/messages': shared('util', 'kube'),
+  'src/shared/apply': shared('util', 'kube'),
+  'src/shared/references': shared('kube'),
+  'src/shared/kit': belowKit,
+  'src/shared/runtime': [...belowKit, 'src/shared/kit', ...engine],
+  'src/extensions': engine,
+  'src/hosts': [...engine, 'src/watcher', ...tools('build')],
+  'src/watcher': [...shared('util', 'kube', 'messages'), 'src/hosts'],
+  'src/template': shared('util'),
+  'src/property': [],
+  'src/providers': [...exported, ...shared('util')],
+  'src/generators': [...exported, ...shared('util')],
+  'src/controllers': [...exported, ...shared('util'), ...secrets, 'src/template', 'src/property'],
+  'src/app.ts': [...exported, 'src/controllers'],
+  functions: [...engine, 'src/providers', 'src/app.ts'],
+  'src/tools/build': [...engine, 'src/providers'],
+  'src/tools/generate': ['src/shared', ...tools('build/errors.ts')],
+  'src/tools/convert': ['src/shared', ...tools('generate')],
+  'src/tools/migrate': [...engine, ...secrets, ...tools('generate', 'convert')],
+  'src/tools/fleet': [...engine, ...secrets, ...tools('build', 'generate', 'migrate')],
+  'src/tools/cost': ['src/shared', 'src/watcher/settings.ts', ...tools('build')],
+  'src/local': [...engine, ...tools('build', 'generate')],
+  'src/testing': [...engine, 'src/local'],
+  'src/cli': [...engine, 'src/tools', 'src/local'],
+  cdk: tools('build'),
+  template: [...exported, 'src/testing'],
+  examples: [...exported, 'src/testing', 'src/controllers/index.ts', 'cdk/index.ts'],
 };
 
 const zones = Object.entries(mayImport).map(([part, allowed]) => ({
@@ -58,12 +51,6 @@ const zones = Object.entries(mayImport).map(([part, allowed]) => ({
   except: [part, ...allowed, 'node_modules'],
   message: `${part} may import: ${allowed.join(', ') || 'packages only'}.`,
 }));
-
-const privateToRuntime = {
-  target: Object.keys(mayImport).filter((part) => part !== runtime),
-  from: [`${runtime}/ledger`, `${runtime}/registry`, `${runtime}/state`],
-  message: 'The tables are private to the runtime.',
-};
 
 export default defineConfig(
   { ignores: ['.outrigger', 'cdk.out', 'dist'] },
@@ -79,7 +66,7 @@ export default defineConfig(
       ],
     },
     rules: {
-      'import-x/no-restricted-paths': ['error', { zones: [...zones, privateToRuntime] }],
+      'import-x/no-restricted-paths': ['error', { zones }],
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],

@@ -4,7 +4,7 @@ import { writeFile } from 'node:fs/promises';
 import { cpus } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
-import { UserError } from '../src/build/errors.ts';
+import { UserError } from '../src/tools/build/errors.ts';
 import { startStack } from '../src/local/stack.ts';
 import { measure } from './measure.ts';
 import { chartOf } from './report/chart.ts';

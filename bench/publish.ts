@@ -31,7 +31,7 @@ const units = JSON.stringify(results.events, (_, value: unknown) =>
   typeof value === 'number' ? rounded(value) : value,
 );
 await writeFormatted(
-  'src/cost/measured.ts',
+  'src/tools/cost/measured.ts',
   `// Written by \`npm run bench:publish\`.
   import type { EventName, Units } from './units.ts';
 

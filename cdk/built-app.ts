@@ -5,7 +5,7 @@ import { FileSystem, Stage } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 import { parse } from 'yaml';
 import * as z from 'zod';
-import { bundledApp, inPackage } from '../src/build/paths.ts';
+import { bundledApp, inPackage } from '../src/tools/build/paths.ts';
 import type { CellProps } from './cell.ts';
 import { mistake } from './mistake.ts';
 

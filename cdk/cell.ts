@@ -6,8 +6,13 @@ import type * as lambda from 'aws-cdk-lib/aws-lambda';
 import type * as logs from 'aws-cdk-lib/aws-logs';
 import type * as sns from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
-import { mappingSettings, queueSettings } from '../src/build/infrastructure.ts';
-import { CellNames, defaultCellName, isCellName, longestCellName } from '../src/build/names.ts';
+import { mappingSettings, queueSettings } from '../src/tools/build/infrastructure.ts';
+import {
+  CellNames,
+  defaultCellName,
+  isCellName,
+  longestCellName,
+} from '../src/tools/build/names.ts';
 import { builtApp } from './built-app.ts';
 import { deliverChanges } from './change-events.ts';
 import { createCluster, type CellParts } from './cluster/cluster.ts';

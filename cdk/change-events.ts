@@ -1,7 +1,7 @@
 import * as events from 'aws-cdk-lib/aws-events';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
-import { eventPatterns } from '../src/build/infrastructure.ts';
+import { eventPatterns } from '../src/tools/build/infrastructure.ts';
 import type { Inbox } from './inbox.ts';
 
 /** The rules that pick the backends' change events off a bus: by default, the account's own. */

@@ -1,7 +1,7 @@
 import { Aws, Lazy } from 'aws-cdk-lib';
 import * as iam from 'aws-cdk-lib/aws-iam';
-import { tableShape } from '../src/build/infrastructure.ts';
-import type { CellNames } from '../src/build/names.ts';
+import { tableShape } from '../src/tools/build/infrastructure.ts';
+import type { CellNames } from '../src/tools/build/names.ts';
 import type { Encryption } from './encryption.ts';
 import { allow } from './iam.ts';
 import type { Inbox } from './inbox.ts';

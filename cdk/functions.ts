@@ -7,7 +7,7 @@ import {
   functionEnvironment,
   functionSettings,
   type CellResources,
-} from '../src/build/infrastructure.ts';
+} from '../src/tools/build/infrastructure.ts';
 import type { BuiltApp } from './built-app.ts';
 import type { CellProps } from './cell.ts';
 import { functionPermissions, networkPermissions, type Resources } from './function-permissions.ts';

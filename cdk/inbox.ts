@@ -3,8 +3,8 @@ import type * as kms from 'aws-cdk-lib/aws-kms';
 import * as lambda from 'aws-cdk-lib/aws-lambda';
 import * as sqs from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import { mappingSettings, type QueueSettings } from '../src/build/infrastructure.ts';
-import type { QueueNames } from '../src/build/names.ts';
+import { mappingSettings, type QueueSettings } from '../src/tools/build/infrastructure.ts';
+import type { QueueNames } from '../src/tools/build/names.ts';
 
 interface InboxProps {
   names: QueueNames;

@@ -1,5 +1,5 @@
 import type { Construct } from 'constructs';
-import { UserError } from '../src/build/errors.ts';
+import { UserError } from '../src/tools/build/errors.ts';
 
 /** What would otherwise fail during a deployment, or silently after it. The message has the mend. */
 export function mistake(scope: Construct, message: string): UserError {

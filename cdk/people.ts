@@ -8,7 +8,7 @@ import {
   probeFolder,
   registryAttributes,
   type CellDescription,
-} from '../src/build/cell-description.ts';
+} from '../src/tools/build/cell-description.ts';
 import type { Resources } from './function-permissions.ts';
 import { cellResources, type Functions } from './functions.ts';
 import { allow } from './iam.ts';

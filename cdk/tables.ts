@@ -2,7 +2,7 @@ import { RemovalPolicy, Validations } from 'aws-cdk-lib';
 import * as dynamodb from 'aws-cdk-lib/aws-dynamodb';
 import type * as kms from 'aws-cdk-lib/aws-kms';
 import type { Construct } from 'constructs';
-import { tableShape } from '../src/build/infrastructure.ts';
+import { tableShape } from '../src/tools/build/infrastructure.ts';
 
 export type Tables = Record<'ledger' | 'registry' | 'state', dynamodb.Table>;
 

@@ -1,5 +1,5 @@
-import { awsChanges } from '../src/backends/aws/change-events.ts';
-import { Notifier } from '../src/shared/runtime/notifier.ts';
+import { awsChanges } from '../src/providers/aws/change-events.ts';
+import { Notifier } from '../src/hosts/cell/notifier.ts';
 import { cell, env } from './wiring/cell.ts';
 import { sqsHandler } from './wiring/sqs-handler.ts';
 

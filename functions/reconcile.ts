@@ -1,7 +1,7 @@
 import app from '../src/app.ts';
 import { loggable } from '../src/shared/kube/errors.ts';
-import { clusterConnector } from '../src/shared/runtime/access/connect.ts';
-import { Reconciler } from '../src/shared/runtime/reconciler.ts';
+import { clusterConnector } from '../src/hosts/aws/access/connect.ts';
+import { Reconciler } from '../src/hosts/cell/reconciler.ts';
 import { cell } from './wiring/cell.ts';
 import { sqsHandler } from './wiring/sqs-handler.ts';
 import { publishPasses } from './wiring/telemetry.ts';

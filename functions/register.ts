@@ -2,8 +2,8 @@
 import { Logger } from '@aws-lambda-powertools/logger';
 import type { CloudFormationCustomResourceEvent } from 'aws-lambda';
 import * as z from 'zod';
-import { readEnvironment } from '../src/shared/host/environment.ts';
-import { systemClock, systemRandom } from '../src/shared/host/system.ts';
+import { readEnvironment } from '../src/shared/util/environment.ts';
+import { systemClock, systemRandom } from '../src/shared/util/real-system.ts';
 import { dynamoTable, register, registryKey } from '../src/shared/runtime/storage.ts';
 
 /** The entry is JSON, because CloudFormation turns a property's numbers into strings. */

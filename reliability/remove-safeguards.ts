@@ -5,7 +5,7 @@ import { availableParallelism, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { promisify } from 'node:util';
 import pLimit from 'p-limit';
-import { inPackage } from '../src/build/paths.ts';
+import { inPackage } from '../src/tools/build/paths.ts';
 import { fieldOf } from '../src/shared/kube/objects.ts';
 
 const run = promisify(execFile);

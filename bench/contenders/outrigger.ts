@@ -1,7 +1,7 @@
 import { ExternalBackend } from '../../src/controllers/external/kinds/backend.ts';
 import { ExternalSecret } from '../../src/controllers/external/kinds/sync.ts';
 import type { Stack } from '../../src/local/stack.ts';
-import { finishAll } from '../../src/shared/host/waiting.ts';
+import { finishAll } from '../../src/shared/util/waiting.ts';
 import { patienceMs } from '../observer.ts';
 import type { Api, Operator } from './contender.ts';
 

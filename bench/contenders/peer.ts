@@ -4,7 +4,7 @@ import { answers, poll } from '../../src/local/polling.ts';
 import { componentError } from '../../src/local/program.ts';
 import { freePort, localUrl, loopback } from '../../src/local/site.ts';
 import type { LocalCluster, Stack } from '../../src/local/stack.ts';
-import { finishAll } from '../../src/shared/host/waiting.ts';
+import { finishAll } from '../../src/shared/util/waiting.ts';
 import type { Resource } from '../../src/shared/kube/kind.ts';
 import type { Fleet } from '../fleet.ts';
 import type { Api, Operator } from './contender.ts';

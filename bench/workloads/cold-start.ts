@@ -2,12 +2,12 @@ import { execFile } from 'node:child_process';
 import { join, posix } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
-import { buildApp } from '../../src/build/build-app.ts';
-import { bundle, writeBundle, type Bundle } from '../../src/build/bundles.ts';
-import { withEsbuild } from '../../src/build/esbuild.ts';
-import { functionEnvironment } from '../../src/build/infrastructure.ts';
-import { bundledApp } from '../../src/build/paths.ts';
-import { projectOf } from '../../src/build/project.ts';
+import { buildApp } from '../../src/tools/build/build-app.ts';
+import { bundle, writeBundle, type Bundle } from '../../src/tools/build/bundles.ts';
+import { withEsbuild } from '../../src/tools/build/esbuild.ts';
+import { functionEnvironment } from '../../src/tools/build/infrastructure.ts';
+import { bundledApp } from '../../src/tools/build/paths.ts';
+import { projectOf } from '../../src/tools/build/project.ts';
 import { awsEnvironment } from '../../src/local/aws/account.ts';
 import { repeat } from '../sample.ts';
 

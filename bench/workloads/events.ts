@@ -1,6 +1,6 @@
 // What each kind of event is billed for.
 import { setTimeout } from 'node:timers/promises';
-import type { EventName } from '../../src/cost/units.ts';
+import type { EventName } from '../../src/tools/cost/units.ts';
 import type { LocalCluster, Stack } from '../../src/local/stack.ts';
 import { ConfigMap } from '../../src/shared/kinds.ts';
 import { Settings } from '../../src/shared/runtime/settings.ts';

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Stack } from '../../src/local/stack.ts';
-import { chunks } from '../../src/shared/host/chunks.ts';
+import { chunks } from '../../src/shared/util/chunks.ts';
 import type { Operator } from '../contenders/contender.ts';
 import { Fleet } from '../fleet.ts';
 import { metered, type Usage } from '../meters/meter.ts';

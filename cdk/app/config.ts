@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import * as z from 'zod';
-import { UserError } from '../../src/build/errors.ts';
-import { optionalControllers } from '../../src/build/optional-controllers.ts';
+import { UserError } from '../../src/tools/build/errors.ts';
+import { optionalControllers } from '../../src/tools/build/optional-controllers.ts';
 import { ClusterInput, DeletionCap } from '../cluster/plan.ts';
 
 const Location = z.strictObject({

@@ -2,7 +2,7 @@
 import { dirname, resolve } from 'node:path';
 import { App, Validations } from 'aws-cdk-lib';
 import { AwsSolutionsChecks } from 'cdk-nag';
-import { UserError } from '../../src/build/errors.ts';
+import { UserError } from '../../src/tools/build/errors.ts';
 import { readConfig } from './config.ts';
 import { defineStacks } from './stacks.ts';
 

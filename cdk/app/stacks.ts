@@ -3,7 +3,7 @@ import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import * as kms from 'aws-cdk-lib/aws-kms';
 import * as sns from 'aws-cdk-lib/aws-sns';
-import { UserError } from '../../src/build/errors.ts';
+import { UserError } from '../../src/tools/build/errors.ts';
 import { Cell, Spoke, type CellProps } from '../index.ts';
 import type { Config, Location } from './config.ts';
 

@@ -1,6 +1,6 @@
 import * as eks from 'aws-cdk-lib/aws-eks';
 import * as iam from 'aws-cdk-lib/aws-iam';
-import type { Registration } from '../../src/build/infrastructure.ts';
+import type { Registration } from '../../src/tools/build/infrastructure.ts';
 import { allow, attach, roleIn } from '../iam.ts';
 import type { CellParts } from './cluster.ts';
 import type { ClusterPlan } from './plan.ts';

@@ -1,5 +1,5 @@
 import { CfnOutput, CustomResource, Duration, Stack } from 'aws-cdk-lib';
-import { queueSettings, type Registration } from '../../src/build/infrastructure.ts';
+import { queueSettings, type Registration } from '../../src/tools/build/infrastructure.ts';
 import type { BuiltApp } from '../built-app.ts';
 import type { Resources } from '../function-permissions.ts';
 import type { Functions } from '../functions.ts';

@@ -1,6 +1,10 @@
 import { Token } from 'aws-cdk-lib';
 import * as z from 'zod';
-import { Grant, kubeconfigFolder, type DeployedGrant } from '../../src/build/infrastructure.ts';
+import {
+  Grant,
+  kubeconfigFolder,
+  type DeployedGrant,
+} from '../../src/tools/build/infrastructure.ts';
 import type { Place } from '../place.ts';
 
 /** What only a deployment can tell is checked then, when the registry takes it. */

@@ -10,8 +10,8 @@ import {
   mappingSettings,
   mostClustersInCell,
   type DeployedGrant,
-} from '../../src/build/infrastructure.ts';
-import { defaultNamespace } from '../../src/build/installation.ts';
+} from '../../src/tools/build/infrastructure.ts';
+import { defaultNamespace } from '../../src/tools/build/installation.ts';
 import { mistake } from '../mistake.ts';
 import type { Place } from '../place.ts';
 import type { CellParts } from './cluster.ts';

@@ -1,4 +1,4 @@
-import type { Statement } from '../../src/build/infrastructure.ts';
+import type { Statement } from '../../src/tools/build/infrastructure.ts';
 
 /** IAM's default for a role. */
 export const mostPolicies = 10;

@@ -1,6 +1,10 @@
 import { Aws, Validations } from 'aws-cdk-lib';
 import * as iam from 'aws-cdk-lib/aws-iam';
-import { clusterTag, namespaceTag, readerStatements } from '../../src/build/infrastructure.ts';
+import {
+  clusterTag,
+  namespaceTag,
+  readerStatements,
+} from '../../src/tools/build/infrastructure.ts';
 import { roleIn } from '../iam.ts';
 import { mistake } from '../mistake.ts';
 import type { CellParts } from './cluster.ts';

@@ -5,7 +5,7 @@ import {
   type AlarmProps,
   type Metric,
 } from 'aws-cdk-lib/aws-cloudwatch';
-import type { CellNames, QueueNames } from '../../src/build/names.ts';
+import type { CellNames, QueueNames } from '../../src/tools/build/names.ts';
 import type { Functions } from '../functions.ts';
 import { ownMetric, queueMetrics } from './metrics.ts';
 

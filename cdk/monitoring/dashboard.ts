@@ -1,6 +1,6 @@
 import * as cloudwatch from 'aws-cdk-lib/aws-cloudwatch';
 import type { Construct } from 'constructs';
-import type { CellNames, QueueNames } from '../../src/build/names.ts';
+import type { CellNames, QueueNames } from '../../src/tools/build/names.ts';
 import type { Functions } from '../functions.ts';
 import { ownMetric, queueMetrics } from './metrics.ts';
 

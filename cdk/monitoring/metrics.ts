@@ -1,6 +1,6 @@
 import { Duration } from 'aws-cdk-lib';
 import { Metric, type MetricOptions } from 'aws-cdk-lib/aws-cloudwatch';
-import type { CellNames, QueueNames } from '../../src/build/names.ts';
+import type { CellNames, QueueNames } from '../../src/tools/build/names.ts';
 
 const period = Duration.minutes(1);
 

@@ -3,7 +3,7 @@ import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import type * as sns from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
-import type { CellNames } from '../../src/build/names.ts';
+import type { CellNames } from '../../src/tools/build/names.ts';
 import type { Functions } from '../functions.ts';
 import { mistake } from '../mistake.ts';
 import type { Place } from '../place.ts';

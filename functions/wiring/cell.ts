@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { jsonVariable, readEnvironment } from '../../src/shared/host/environment.ts';
-import { systemClock, systemRandom } from '../../src/shared/host/system.ts';
-import { sqsQueues } from '../../src/shared/messages/sqs.ts';
+import { jsonVariable, readEnvironment } from '../../src/shared/util/environment.ts';
+import { systemClock, systemRandom } from '../../src/shared/util/real-system.ts';
+import { sqsQueues } from '../../src/hosts/aws/sqs.ts';
 import type { Cell } from '../../src/shared/runtime/cell.ts';
 import { Settings } from '../../src/shared/runtime/settings.ts';
 import { dynamoTable } from '../../src/shared/runtime/storage.ts';

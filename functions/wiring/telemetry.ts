@@ -1,9 +1,9 @@
 import { Logger } from '@aws-lambda-powertools/logger';
 import { Metrics as Emitter, MetricUnit } from '@aws-lambda-powertools/metrics';
 import * as z from 'zod';
-import { readEnvironment } from '../../src/shared/host/environment.ts';
-import type { Log } from '../../src/shared/host/host.ts';
-import type { Metrics, PassResult } from '../../src/shared/runtime/cell.ts';
+import { readEnvironment } from '../../src/shared/util/environment.ts';
+import type { Log } from '../../src/shared/util/system.ts';
+import type { Metrics, ResultLabel } from '../../src/shared/runtime/cell.ts';
 
 export const logger = new Logger();
 
@@ -16,7 +16,7 @@ export const log: Log = {
 const { OUTRIGGER_CELL: cell } = readEnvironment(z.object({ OUTRIGGER_CELL: z.string() }));
 const emitter = new Emitter({ namespace: 'Outrigger', defaultDimensions: { cell } });
 
-const passes: { controller: string; result: PassResult; seconds: number }[] = [];
+const passes: { controller: string; result: ResultLabel; seconds: number }[] = [];
 
 // Work runs side by side, so this publishes at once and leaves no dimension behind for the next.
 function count(name: string, amount = 1): void {

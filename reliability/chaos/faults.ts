@@ -7,7 +7,7 @@ import { createLedger, tables } from '../../src/local/aws/resources.ts';
 import { poll } from '../../src/local/polling.ts';
 import type { Component } from '../../src/local/site.ts';
 import type { LocalCluster, Stack } from '../../src/local/stack.ts';
-import { finishAll } from '../../src/shared/host/waiting.ts';
+import { finishAll } from '../../src/shared/util/waiting.ts';
 
 interface Fault {
   name: string;

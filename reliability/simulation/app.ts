@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import type { OpenBackend } from '../../src/backends/backend.ts';
+import type { OpenBackend } from '../../src/providers/backend.ts';
 import { externalControllers } from '../../src/controllers/external/index.ts';
-import type { Clock } from '../../src/shared/host/host.ts';
+import type { Clock } from '../../src/shared/util/system.ts';
 import {
   defineApp,
   defineKind,

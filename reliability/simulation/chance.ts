@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Random } from '../../src/shared/host/host.ts';
+import type { Random } from '../../src/shared/util/system.ts';
 
 /** Seeded randomness. Each name gives a stream of its own, so that to drop one step shifts few others. */
 export class Chance implements Random {

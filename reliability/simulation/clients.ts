@@ -1,8 +1,8 @@
 // The interfaces that Outrigger is given, each over a model and through a process's calls.
-import type { Store } from '../../src/backends/store.ts';
+import type { Store } from '../../src/providers/store.ts';
 import type { KubeRequest, KubeResponse, Transport } from '../../src/shared/kube/transport.ts';
 import type { Envelope, Queues } from '../../src/shared/messages/queues.ts';
-import type { Table } from '../../src/shared/runtime/ledger/table.ts';
+import type { Table } from '../../src/hosts/cell/tables/table.ts';
 import { RetryableError } from '../../src/shared/index.ts';
 import { missing } from '../../src/shared/unstable.ts';
 import { responseOf } from './models/api-server.ts';

@@ -1,4 +1,4 @@
-import type { Clock } from '../../src/shared/host/host.ts';
+import type { Clock } from '../../src/shared/util/system.ts';
 import type { Chance } from './chance.ts';
 
 export const services = ['kube', 'ledger', 'queue', 'backend'] as const;

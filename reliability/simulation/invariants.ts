@@ -2,7 +2,7 @@
 import { ownerOf } from '../../src/shared/apply/ownership.ts';
 import type { AnyController, App } from '../../src/shared/index.ts';
 import { fieldOf, objectText, type Live } from '../../src/shared/kube/objects.ts';
-import { conditionsOf } from '../../src/shared/runtime/status-conditions.ts';
+import { conditionsOf } from '../../src/shared/runtime/reporting/status-conditions.ts';
 import { abroad } from './app.ts';
 import { isForeign } from './expectations.ts';
 import type { Change } from './models/object-store.ts';

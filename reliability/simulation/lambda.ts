@@ -1,6 +1,6 @@
-import { functionSettings, mappingSettings } from '../../src/build/infrastructure.ts';
-import type { Delivery } from '../../src/shared/runtime/delivery.ts';
-import type { Queue } from './models/queue.ts';
+import { functionSettings, mappingSettings } from '../../src/tools/build/infrastructure.ts';
+import type { Delivery } from '../../src/hosts/cell/delivery.ts';
+import type { Queue } from '../../src/hosts/memory/queue.ts';
 import { Process } from './process.ts';
 import type { World } from './world.ts';
 

@@ -1,5 +1,5 @@
-import { codedError } from '../../src/shared/host/errors.ts';
-import type { Clock, Host, Log } from '../../src/shared/host/host.ts';
+import { codedError } from '../../src/shared/util/errors.ts';
+import type { Clock, System, Log } from '../../src/shared/util/system.ts';
 import type { Service } from './faults.ts';
 import type { Call } from './scenario.ts';
 import type { World } from './world.ts';
@@ -22,7 +22,7 @@ export interface CallOptions {
 }
 
 /** A process of Outrigger's. Once dead it hears nothing, but what it has sent still lands. */
-export class Process implements Host {
+export class Process implements System {
   isAlive = true;
   readonly clock: Clock;
   readonly random: World['chance'];

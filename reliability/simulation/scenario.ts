@@ -1,7 +1,7 @@
 import { Chance } from './chance.ts';
 import { fleetTheme } from './fleet/theme.ts';
 import { generatingTheme, type GeneratingAction } from './generated/theme.ts';
-import { restrainedTheme } from './restraints/theme.ts';
+import { restrainedTheme } from './rollout-policy/theme.ts';
 import { conditions, incidents, type Condition, type Incident } from './faults.ts';
 
 export interface SecretSpec {

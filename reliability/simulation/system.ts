@@ -1,12 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import * as z from 'zod';
-import { backendMaker } from '../../src/backends/sources.ts';
-import { watchList } from '../../src/build/app-kinds.ts';
+import { backendMaker } from '../../src/providers/sources.ts';
+import { watchList } from '../../src/tools/build/app-kinds.ts';
 import type { App } from '../../src/shared/index.ts';
 import type { Cell } from '../../src/shared/runtime/cell.ts';
-import type { Row } from '../../src/shared/runtime/ledger/table.ts';
-import { Notifier } from '../../src/shared/runtime/notifier.ts';
-import { Reconciler } from '../../src/shared/runtime/reconciler.ts';
+import type { Row } from '../../src/hosts/cell/tables/table.ts';
+import { Notifier } from '../../src/hosts/cell/notifier.ts';
+import { Reconciler } from '../../src/hosts/cell/reconciler.ts';
 import { Settings } from '../../src/shared/runtime/settings.ts';
 import { registryRow } from '../../src/shared/runtime/storage.ts';
 import { WatcherSettings } from '../../src/watcher/settings.ts';

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Clock } from '../../src/shared/host/host.ts';
+import type { Clock } from '../../src/shared/util/system.ts';
 
 interface Timer {
   at: number;

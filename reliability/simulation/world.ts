@@ -1,5 +1,5 @@
-import { queueSettings } from '../../src/build/infrastructure.ts';
-import { kindsOf } from '../../src/build/app-kinds.ts';
+import { queueSettings } from '../../src/tools/build/infrastructure.ts';
+import { kindsOf } from '../../src/tools/build/app-kinds.ts';
 import type { App } from '../../src/shared/index.ts';
 import { simulatedApp } from './app.ts';
 import { Chance } from './chance.ts';
@@ -7,8 +7,8 @@ import { Weather } from './faults.ts';
 import { ApiServer } from './models/api-server.ts';
 import { SecretStore } from './models/backend.ts';
 import { ObjectStore, placeOf } from './models/object-store.ts';
-import { Queue } from './models/queue.ts';
-import { MemoryTable } from './models/table.ts';
+import { Queue } from '../../src/hosts/memory/queue.ts';
+import { MemoryTable } from '../../src/hosts/memory/table.ts';
 import { Races } from './races.ts';
 import { hasMember, valueMark } from './scenario.ts';
 import { Time } from './time.ts';

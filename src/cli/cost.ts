@@ -1,5 +1,5 @@
-import { billOf, type Bill, type Items } from '../cost/bill.ts';
-import type { Fleet } from '../cost/traffic.ts';
+import { billOf, type Bill, type Items } from '../tools/cost/bill.ts';
+import type { Fleet } from '../tools/cost/traffic.ts';
 import { print } from './print.ts';
 
 type Assumed = 'backends' | 'otherChangesPerDay';

@@ -1,5 +1,5 @@
-import { UserError } from '../build/errors.ts';
-import type { NextSave } from '../build/watch-app.ts';
+import { UserError } from '../tools/build/errors.ts';
+import type { NextSave } from '../tools/build/watch-app.ts';
 import { unservedKinds } from '../local/kubernetes/install.ts';
 import type { Stack } from '../local/stack.ts';
 import { followLog } from './follow-log.ts';

@@ -3,8 +3,8 @@ import {
   PutSecretValueCommand,
   SecretsManagerClient,
 } from '@aws-sdk/client-secrets-manager';
-import { inPackage } from '../build/paths.ts';
-import { syncKinds, syncStatusOf } from '../fleet/readers.ts';
+import { inPackage } from '../tools/build/paths.ts';
+import { syncKinds, syncStatusOf } from '../tools/fleet/readers.ts';
 import { StackError } from '../local/errors.ts';
 import { poll } from '../local/polling.ts';
 import type { LocalCluster, Stack } from '../local/stack.ts';

@@ -4,8 +4,8 @@ import { Readable } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
-import { ownFrames } from '../build/project.ts';
-import { jsonOf } from '../shared/host/json.ts';
+import { ownFrames } from '../tools/build/project.ts';
+import { jsonOf } from '../shared/util/json.ts';
 import { fieldsText } from './log-fields.ts';
 
 const Entry = z.looseObject({

@@ -1,10 +1,10 @@
-import { connect } from '../generate/api-server.ts';
-import type { Crd } from '../generate/crd.ts';
-import { InputError } from '../generate/errors.ts';
-import { crdsInCluster } from '../generate/from-cluster.ts';
-import { crdsInFiles } from '../generate/from-files.ts';
-import { kindsModule } from '../generate/module.ts';
-import { chosenKinds, parseChoice, type Choice } from '../generate/selection.ts';
+import { connect } from '../tools/generate/api-server.ts';
+import type { Crd } from '../tools/generate/crd.ts';
+import { InputError } from '../tools/generate/errors.ts';
+import { crdsInCluster } from '../tools/generate/from-cluster.ts';
+import { crdsInFiles } from '../tools/generate/from-files.ts';
+import { kindsModule } from '../tools/generate/module.ts';
+import { chosenKinds, parseChoice, type Choice } from '../tools/generate/selection.ts';
 import { print } from './print.ts';
 import { save } from './save.ts';
 

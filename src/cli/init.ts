@@ -4,8 +4,8 @@ import { cp, mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'no
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { UserError, withFileErrors } from '../build/errors.ts';
-import { inPackage, packageRoot } from '../build/paths.ts';
+import { UserError, withFileErrors } from '../tools/build/errors.ts';
+import { inPackage, packageRoot } from '../tools/build/paths.ts';
 import { shellWord } from '../local/shell.ts';
 import { asLabel } from './label.ts';
 

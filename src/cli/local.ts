@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { watchApp } from '../build/watch-app.ts';
+import { watchApp } from '../tools/build/watch-app.ts';
 import { StackError } from '../local/errors.ts';
 import { startStack, type Stack } from '../local/stack.ts';
 import { runExample } from './example.ts';

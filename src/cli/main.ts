@@ -1,9 +1,9 @@
 import { enableCompileCache } from 'node:module';
 import { Command, Option } from 'commander';
-import { UserError } from '../build/errors.ts';
-import { defaultName } from '../build/installation.ts';
-import { optionalControllers } from '../build/optional-controllers.ts';
-import { networks } from '../cost/prices.ts';
+import { UserError } from '../tools/build/errors.ts';
+import { defaultName } from '../tools/build/installation.ts';
+import { optionalControllers } from '../tools/build/optional-controllers.ts';
+import { networks } from '../tools/cost/prices.ts';
 import { KubeError } from '../shared/kube/errors.ts';
 import type { BuildOptions } from './build.ts';
 import type { CostOptions } from './cost.ts';

@@ -1,8 +1,8 @@
 // What the commands that read manifests have in common.
-import { InputError } from '../generate/errors.ts';
-import { visible } from '../generate/source-text.ts';
-import type { UserCluster } from '../migrate/cluster.ts';
-import type { Findings } from '../migrate/manifests.ts';
+import { InputError } from '../tools/generate/errors.ts';
+import { visible } from '../tools/generate/source-text.ts';
+import type { UserCluster } from '../tools/migrate/cluster.ts';
+import type { Findings } from '../tools/migrate/manifests.ts';
 
 export interface ClusterOptions {
   context?: string;

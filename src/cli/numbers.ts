@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import { durationPattern, durationSeconds } from '../shared/host/duration.ts';
+import { durationPattern, durationSeconds } from '../shared/util/duration.ts';
 
 const most = 1e9;
 

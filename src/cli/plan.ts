@@ -1,10 +1,10 @@
-import { visible } from '../generate/source-text.ts';
-import { UserCluster } from '../migrate/cluster.ts';
-import { readFiles } from '../migrate/files.ts';
-import type { Findings } from '../migrate/manifests.ts';
-import { plansFor } from '../migrate/plan/index.ts';
-import { planLines } from '../migrate/plan/text.ts';
-import { survey } from '../migrate/survey.ts';
+import { visible } from '../tools/generate/source-text.ts';
+import { UserCluster } from '../tools/migrate/cluster.ts';
+import { readFiles } from '../tools/migrate/files.ts';
+import type { Findings } from '../tools/migrate/manifests.ts';
+import { plansFor } from '../tools/migrate/plan/index.ts';
+import { planLines } from '../tools/migrate/plan/text.ts';
+import { survey } from '../tools/migrate/survey.ts';
 import { checkSource, namespaceOf, report, type ManifestOptions } from './manifests.ts';
 import { print } from './print.ts';
 

@@ -1,4 +1,4 @@
-import { errorName } from '../shared/host/errors.ts';
+import { errorName } from '../shared/util/errors.ts';
 
 // Each write hears of its own failure, and an event that nobody hears of would end the process.
 process.stdout.on('error', () => undefined);

@@ -1,6 +1,6 @@
 import { chmod, mkdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { InputError, messageOf } from '../generate/errors.ts';
+import { InputError, messageOf } from '../tools/generate/errors.ts';
 
 /** The file appears whole, or stays as it was. It keeps its mode, and a link to it stays a link. */
 export const save = (file: string, text: string): Promise<void> => saveAll(new Map([[file, text]]));

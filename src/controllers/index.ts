@@ -1,7 +1,7 @@
 // `outrigger/controllers`: the bundled controllers, for an app that runs them beside its own.
-import type { OpenBackend } from '../backends/backend.ts';
-import { backends } from '../backends/open.ts';
-import { systemClock } from '../shared/host/system.ts';
+import type { OpenBackend } from '../providers/backend.ts';
+import { backends } from '../providers/open.ts';
+import { systemClock } from '../shared/util/real-system.ts';
 import type { AnyController, Kind } from '../shared/index.ts';
 import { fleetAccessControllers } from './access/index.ts';
 import { esoKindControllers } from './external/in-place/index.ts';

@@ -1,8 +1,8 @@
 import { PutParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
-import type { Bundles } from '../build/bundles.ts';
-import { cellParameter, type CellDescription } from '../build/cell-description.ts';
-import { functionEnvironment } from '../build/infrastructure.ts';
-import { finishAll } from '../shared/host/waiting.ts';
+import type { Bundles } from '../tools/build/bundles.ts';
+import { cellParameter, type CellDescription } from '../tools/build/cell-description.ts';
+import { functionEnvironment } from '../tools/build/infrastructure.ts';
+import { finishAll } from '../shared/util/waiting.ts';
 import { awsEnvironment, clientOptions } from './aws/account.ts';
 import type { Front } from './aws/front.ts';
 import { eventBridge } from './aws/event-bridge.ts';

@@ -1,4 +1,4 @@
-import { UserError } from '../build/errors.ts';
+import { UserError } from '../tools/build/errors.ts';
 
 /** A fault of the local stack. */
 export class StackError extends UserError {

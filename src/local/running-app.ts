@@ -1,12 +1,12 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { BuiltApp } from '../build/build-app.ts';
-import { writeBundle } from '../build/bundles.ts';
-import { systemRandom } from '../shared/host/system.ts';
-import { finishAll } from '../shared/host/waiting.ts';
+import type { BuiltApp } from '../tools/build/build-app.ts';
+import { writeBundle } from '../tools/build/bundles.ts';
+import { systemRandom } from '../shared/util/real-system.ts';
+import { finishAll } from '../shared/util/waiting.ts';
 import { fifoEnvelope } from '../shared/messages/cluster-message.ts';
-import { sqsQueues } from '../shared/messages/sqs.ts';
+import { sqsQueues } from '../hosts/aws/sqs.ts';
 import type { Component } from './site.ts';
 import type { LocalCluster, Stack } from './stack.ts';
 

@@ -1,9 +1,14 @@
 import { delimiter, join, resolve } from 'node:path';
-import { buildApp, type BuiltApp } from '../build/build-app.ts';
-import { commonBundles, writeBundles, type Bundles, type CommonBundles } from '../build/bundles.ts';
-import { optionalControllers } from '../build/optional-controllers.ts';
-import { bundledApp, inPackage } from '../build/paths.ts';
-import { finishAll } from '../shared/host/waiting.ts';
+import { buildApp, type BuiltApp } from '../tools/build/build-app.ts';
+import {
+  commonBundles,
+  writeBundles,
+  type Bundles,
+  type CommonBundles,
+} from '../tools/build/bundles.ts';
+import { optionalControllers } from '../tools/build/optional-controllers.ts';
+import { bundledApp, inPackage } from '../tools/build/paths.ts';
+import { finishAll } from '../shared/util/waiting.ts';
 import type { Settings } from '../shared/runtime/settings.ts';
 import { awsEnvironment, clientOptions, type ClientOptions } from './aws/account.ts';
 import { drained } from './aws/drained.ts';

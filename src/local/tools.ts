@@ -4,8 +4,8 @@ import { mkdir, mkdtemp, rename, rm, symlink, writeFile } from 'node:fs/promises
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { digest } from '../shared/host/digest.ts';
-import { errorName } from '../shared/host/errors.ts';
+import { digest } from '../shared/util/digest.ts';
+import { errorName } from '../shared/util/errors.ts';
 import { StackError } from './errors.ts';
 
 const stackPackages = [

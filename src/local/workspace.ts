@@ -1,6 +1,6 @@
 import { mkdir, readFile, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { errorName } from '../shared/host/errors.ts';
+import { errorName } from '../shared/util/errors.ts';
 import { shellQuoted } from './shell.ts';
 
 /** The folder of one running stack. Only its logs outlast the stack. */

@@ -12,19 +12,14 @@ export { resolveReference, resolveReferences } from './references/resolve.ts';
 export { Reference, referenceFields, referenceListFields } from './references/schemas.ts';
 export { UnresolvedError } from './references/targets.ts';
 export { referenceValue } from './references/values.ts';
-export { defineApp } from './runtime/app.ts';
-export type { App } from './runtime/app.ts';
-export type { Context } from './runtime/context.ts';
-export { defineController } from './runtime/controller.ts';
-export type { AnyController, Controller, Outcome, Share } from './runtime/controller.ts';
-export { defineIndex } from './runtime/define-index.ts';
-export type { Index } from './runtime/define-index.ts';
-export { defineKind } from './runtime/define-kind.ts';
-export type { CustomKind, CustomObject } from './runtime/define-kind.ts';
-export { RetryableError, TerminalError } from './runtime/failure.ts';
-export {
-  changeHandler,
-  generatingHandler,
-  removeHandler,
-  statusHandler,
-} from './runtime/handlers.ts';
+export { defineApp } from './kit/app.ts';
+export type { App } from './kit/app.ts';
+export type { Context } from './kit/context.ts';
+export { defineController } from './kit/controller.ts';
+export type { AnyController, Controller, Outcome, Share } from './kit/controller.ts';
+export { defineIndex } from './kit/define-index.ts';
+export type { Index } from './kit/define-index.ts';
+export { defineKind } from './kit/define-kind.ts';
+export type { CustomKind, CustomObject } from './kit/define-kind.ts';
+export { RetryableError, TerminalError } from './kit/errors.ts';
+export { changeHandler, generatingHandler, removeHandler, statusHandler } from './kit/handlers.ts';

@@ -1,10 +1,10 @@
-import { silentLog } from '../shared/host/host.ts';
+import { silentLog } from '../shared/util/system.ts';
 import { sameKind, type Kind, type ManifestOf } from '../shared/kube/kind.ts';
 import { objectText, type KubeObject, type ObjectRef } from '../shared/kube/objects.ts';
-import type { AnyController, Explanation, Share, StatusOf } from '../shared/runtime/controller.ts';
-import type { ClusterHealth } from '../shared/runtime/context.ts';
-import { rehearse } from '../shared/runtime/rehearsal.ts';
-import { declaredKinds } from '../shared/runtime/role.ts';
+import type { AnyController, Explanation, Share, StatusOf } from '../shared/kit/controller.ts';
+import type { ClusterHealth } from '../shared/kit/context.ts';
+import { dryRun } from '../shared/runtime/reconcile/dry-run.ts';
+import { declaredKinds } from '../shared/kit/declarations.ts';
 import { GivenObjects, type RecordedWrite } from './given-objects.ts';
 
 export interface RunOptions<Given extends KubeObject = KubeObject> {
@@ -54,7 +54,7 @@ export async function runController(
   const { apiVersion, kind } = controller.kind;
   const live = kube.add(inNamespace(controller, { ...object, apiVersion, kind }, home));
 
-  const { outcome, enqueued } = await rehearse(controller, live, {
+  const { outcome, enqueued } = await dryRun(controller, live, {
     kube,
     cluster: { name: cluster, readerRoleArn: '', grants: [] },
     health: (name) => Promise.resolve(health[name]),

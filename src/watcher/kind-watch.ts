@@ -1,5 +1,5 @@
-import type { Host } from '../shared/host/host.ts';
-import { retrySeconds, sleep, untilAborted } from '../shared/host/waiting.ts';
+import type { System } from '../shared/util/system.ts';
+import { retrySeconds, sleep, untilAborted } from '../shared/util/waiting.ts';
 import { KubeClient, type WatchEvent } from '../shared/kube/client.ts';
 import { hasStatus, KubeError, loggable } from '../shared/kube/errors.ts';
 import type { Transport } from '../shared/kube/transport.ts';
@@ -9,7 +9,7 @@ import type { WatchedKind } from '../shared/messages/watch-list.ts';
 import { Fingerprints } from './fingerprints.ts';
 import type { WatcherSettings } from './settings.ts';
 
-export interface WatchParts extends Host {
+export interface WatchParts extends System {
   settings: WatcherSettings;
   transport: Transport;
   /** The watch moves past an event only once this has resolved. */

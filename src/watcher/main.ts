@@ -1,11 +1,11 @@
 import { once, setMaxListeners } from 'node:events';
 import * as z from 'zod';
-import { jsonVariable, readEnvironment } from '../shared/host/environment.ts';
-import type { Log } from '../shared/host/host.ts';
-import { systemClock, systemRandom } from '../shared/host/system.ts';
+import { jsonVariable, readEnvironment } from '../shared/util/environment.ts';
+import type { Log } from '../shared/util/system.ts';
+import { systemClock, systemRandom } from '../shared/util/real-system.ts';
 import { httpsTransport } from '../shared/kube/transport.ts';
 import { Namespaces } from '../shared/messages/cluster-message.ts';
-import { sqsQueues } from '../shared/messages/sqs.ts';
+import { sqsQueues } from '../hosts/aws/sqs.ts';
 import { WatchedKind } from '../shared/messages/watch-list.ts';
 import { podConnection } from './connection.ts';
 import { endpoints } from './endpoints.ts';

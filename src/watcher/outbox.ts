@@ -1,8 +1,8 @@
 import { EventEmitter, once } from 'node:events';
 import { LRUCache } from 'lru-cache';
-import { errorName } from '../shared/host/errors.ts';
-import type { Host } from '../shared/host/host.ts';
-import { retrySeconds, sleep } from '../shared/host/waiting.ts';
+import { errorName } from '../shared/util/errors.ts';
+import type { System } from '../shared/util/system.ts';
+import { retrySeconds, sleep } from '../shared/util/waiting.ts';
 import {
   changes,
   fifoEnvelope,
@@ -22,7 +22,7 @@ export class Outbox {
   failedSends = 0;
   /** Sends in a row of which nothing was accepted. */
   failures = 0;
-  readonly #host: Host;
+  readonly #host: System;
   readonly #settings: WatcherSettings;
   readonly #send: SendBatch;
   readonly #ready = new Map<string, ClusterMessage>();
@@ -33,7 +33,7 @@ export class Outbox {
   #sending = 0;
   #closed = false;
 
-  constructor(host: Host, settings: WatcherSettings, send: SendBatch) {
+  constructor(host: System, settings: WatcherSettings, send: SendBatch) {
     this.#host = host;
     this.#settings = settings;
     this.#send = send;

@@ -1,5 +1,5 @@
-import type { Host } from '../shared/host/host.ts';
-import { sleep } from '../shared/host/waiting.ts';
+import type { System } from '../shared/util/system.ts';
+import { sleep } from '../shared/util/waiting.ts';
 import { Lease } from '../shared/kube/built-in.ts';
 import { KubeClient } from '../shared/kube/client.ts';
 import { loggable } from '../shared/kube/errors.ts';
@@ -10,7 +10,7 @@ import { KindWatch, type WatchParts } from './kind-watch.ts';
 import { Outbox, type SendBatch } from './outbox.ts';
 import type { WatcherSettings } from './settings.ts';
 
-export interface WatcherParts extends Host {
+export interface WatcherParts extends System {
   settings: WatcherSettings;
   kinds: readonly WatchedKind[];
   /** Absent: all of them. */

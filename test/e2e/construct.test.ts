@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { account } from '../../src/local/aws/account.ts';
 import { names } from '../../src/local/aws/resources.ts';
-import { RegistryEntry } from '../../src/shared/runtime/registry/entry.ts';
+import { RegistryEntry } from '../../src/hosts/cell/tables/registry-entry.ts';
 import { recordFile, tagContext } from '../support/aws-calls.ts';
 import { localCell } from '../support/deployment.ts';
 import { eventually } from '../support/eventually.ts';

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { callServer } from '../e2e/backends/stores.ts';
+import { callServer } from './backends/stores.ts';
 import { start } from '../support/command.ts';
 import { eventually } from '../support/eventually.ts';
 import { jsonLines } from '../support/cluster.ts';

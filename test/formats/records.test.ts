@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import * as z from 'zod';
-import { MemoryTable } from '../../reliability/simulation/models/table.ts';
+import { MemoryTable } from '../../src/hosts/memory/table.ts';
 import { System } from '../../reliability/simulation/system.ts';
 import { act } from '../../reliability/simulation/user.ts';
 import { World } from '../../reliability/simulation/world.ts';
@@ -8,29 +8,29 @@ import app from '../../src/app.ts';
 import { rbacBindingOf, roleName } from '../../src/controllers/access/rbac.ts';
 import { ourStatus } from '../../src/controllers/external/in-place/status.ts';
 import { accessControllers } from '../../src/controllers/index.ts';
-import { silentLog } from '../../src/shared/host/host.ts';
+import { silentLog } from '../../src/shared/util/system.ts';
 import { ConfigMap } from '../../src/shared/kinds.ts';
 import { ClusterMessage } from '../../src/shared/messages/cluster-message.ts';
 import { NotifyMessage } from '../../src/shared/messages/notify-message.ts';
 import { readClusterMessage } from '../../src/shared/messages/read.ts';
-import { childManagerOf } from '../../src/shared/runtime/field-managers.ts';
-import { annotateInventory, inventoryOf } from '../../src/shared/runtime/inventories.ts';
-import { Ledger } from '../../src/shared/runtime/ledger/ledger.ts';
+import { childManagerOf } from '../../src/shared/runtime/reconcile/field-managers.ts';
+import { annotateInventory, inventoryOf } from '../../src/shared/runtime/reconcile/inventories.ts';
+import { Ledger } from '../../src/hosts/cell/tables/ledger.ts';
 import {
   Answer,
   Check,
-  Edge,
+  RecordedDependency,
   Findings,
-  Memory,
-  Pulse,
-  Receipt,
+  ReconcileState,
+  HealthRecord,
+  Acknowledgement,
   Timer,
-} from '../../src/shared/runtime/ledger/records.ts';
-import { countIfMissed } from '../../src/shared/runtime/missed-events.ts';
-import { RegistryEntry, registryRow } from '../../src/shared/runtime/registry/entry.ts';
-import { Registry } from '../../src/shared/runtime/registry/registry.ts';
+} from '../../src/shared/runtime/dependencies/records.ts';
+import { countIfMissed } from '../../src/hosts/cell/missed-events.ts';
+import { RegistryEntry, registryRow } from '../../src/hosts/cell/tables/registry-entry.ts';
+import { Registry } from '../../src/hosts/cell/tables/registry.ts';
 import { ControllerHistory, Deletions, Stage } from '../../src/shared/runtime/state/records.ts';
-import { DurableState } from '../../src/shared/runtime/state/state.ts';
+import { DurableState } from '../../src/hosts/cell/tables/records.ts';
 import { fixture, uncovered } from './fixtures.ts';
 
 async function tableWith(rows) {
@@ -126,8 +126,8 @@ describe('ledger rows', () => {
 
   test('have a fixture for each field', () => {
     const kinds = [
-      [Edge, edges],
-      [Memory, memoryRows],
+      [RecordedDependency, edges],
+      [ReconcileState, memoryRows],
       [Timer, timers],
       [Check, checks],
       [Stage, [stage]],
@@ -135,8 +135,8 @@ describe('ledger rows', () => {
       [ControllerHistory, [fixture('controller-history')]],
       [Answer, [answer]],
       [Findings, [findings]],
-      [Receipt, [share.receipt]],
-      [Pulse, [share.pulse]],
+      [Acknowledgement, [share.receipt]],
+      [HealthRecord, [share.pulse]],
     ];
     expect(kinds.flatMap(([schema, samples]) => uncovered(schema, samples))).toEqual([]);
   });

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { buildApp } from '../../src/build/build-app.ts';
-import { commonBundles } from '../../src/build/bundles.ts';
-import { bundledApp } from '../../src/build/paths.ts';
+import { buildApp } from '../../src/tools/build/build-app.ts';
+import { commonBundles } from '../../src/tools/build/bundles.ts';
+import { bundledApp } from '../../src/tools/build/paths.ts';
 
 /** Through a file, as test files share no memory. Two workers may both make it, so it lands whole. */
 async function oncePerRun(name, make) {

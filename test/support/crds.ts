@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { crdsOf } from '../../src/build/crds.ts';
+import { crdsOf } from '../../src/tools/build/crds.ts';
 import { defineApp, defineController, defineKind } from '../../src/shared/index.ts';
 
 export function kindOf(kind, options) {

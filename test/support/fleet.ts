@@ -6,7 +6,7 @@ import { DynamoDBDocument, paginateScan } from '@aws-sdk/lib-dynamodb';
 import { afterAll, afterEach, beforeAll, expect } from '@jest/globals';
 import { tables } from '../../src/local/aws/resources.ts';
 import { startStack } from '../../src/local/stack.ts';
-import { digest } from '../../src/shared/host/digest.ts';
+import { digest } from '../../src/shared/util/digest.ts';
 import { subjectOf } from '../../src/shared/messages/cluster-message.ts';
 import { keyOf, keyText } from '../../src/shared/messages/key.ts';
 import { Recorder } from './aws-calls.ts';

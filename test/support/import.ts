@@ -1,13 +1,13 @@
 import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse, parseAllDocuments, stringify } from 'yaml';
-import { joinTexts } from '../../src/convert/manifest-text.ts';
-import { readInput } from '../../src/migrate/files.ts';
-import { grantsFor } from '../../src/migrate/grants/needs.ts';
-import { grantsText } from '../../src/migrate/grants/text.ts';
-import { importFiles } from '../../src/migrate/import/index.ts';
-import { oursAmong } from '../../src/migrate/import/objects.ts';
-import { asSaved } from '../../src/migrate/import/rewrite.ts';
+import { joinTexts } from '../../src/tools/convert/manifest-text.ts';
+import { readInput } from '../../src/tools/migrate/files.ts';
+import { grantsFor } from '../../src/tools/migrate/grants/needs.ts';
+import { grantsText } from '../../src/tools/migrate/grants/text.ts';
+import { importFiles } from '../../src/tools/migrate/import/index.ts';
+import { oursAmong } from '../../src/tools/migrate/import/objects.ts';
+import { asSaved } from '../../src/tools/migrate/import/rewrite.ts';
 
 export const eso = (kind, name, spec, namespace = 'shop') => ({
   apiVersion: 'external-secrets.io/v1',

@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
 import { ConfigMap } from 'outrigger/kinds';
 import { runController } from 'outrigger/testing';
-import { backendMaker } from '../../src/backends/sources.ts';
+import { backendMaker } from '../../src/providers/sources.ts';
 import { externalControllers } from '../../src/controllers/external/index.ts';
 
 const apiVersion = 'outrigger.dev/v1';

@@ -1,4 +1,4 @@
-import { childManagerOf } from '../../src/shared/runtime/field-managers.ts';
+import { childManagerOf } from '../../src/shared/runtime/reconcile/field-managers.ts';
 import { generator, syncOnce } from './memory-sync.ts';
 
 const manager = childManagerOf('external-secret', {

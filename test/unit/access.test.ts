@@ -3,8 +3,8 @@ import { defineApp, generatingHandler } from 'outrigger';
 import { accessControllers, User } from 'outrigger/controllers';
 import { ConfigMap } from 'outrigger/kinds';
 import { runController } from 'outrigger/testing';
-import { descriptionOf } from '../../src/build/describe.ts';
-import { declaredKinds } from '../../src/shared/runtime/role.ts';
+import { descriptionOf } from '../../src/tools/build/describe.ts';
+import { declaredKinds } from '../../src/shared/kit/declarations.ts';
 
 const controllers = accessControllers();
 const { installs, access } = descriptionOf({ controllers });

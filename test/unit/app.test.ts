@@ -4,8 +4,8 @@ import { defineApp, defineKind } from 'outrigger';
 import { ClusterRole, ConfigMap, Deployment, Namespace, Secret } from 'outrigger/kinds';
 import * as z from 'zod';
 import { Greeting, greetings } from '../../examples/minimal.ts';
-import { accessOf } from '../../src/build/access.ts';
-import { watchList } from '../../src/build/app-kinds.ts';
+import { accessOf } from '../../src/tools/build/access.ts';
+import { watchList } from '../../src/tools/build/app-kinds.ts';
 
 const appOf = (...changes) =>
   defineApp({

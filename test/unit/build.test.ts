@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
-import { buildApp } from '../../src/build/build-app.ts';
+import { buildApp } from '../../src/tools/build/build-app.ts';
 import { finished, start } from '../support/command.ts';
 import { environmentOf, ofKind, queueUrl, render } from '../support/helm.ts';
 

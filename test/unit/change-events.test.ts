@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { awsChanges } from '../../src/backends/aws/change-events.ts';
+import { awsChanges } from '../../src/providers/aws/change-events.ts';
 
 const sample = (name, detail) => {
   const event = JSON.parse(readFileSync(`events/notify/${name}.json`, 'utf8'));

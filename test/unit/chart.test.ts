@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { parse } from 'yaml';
 import app from '../../src/app.ts';
-import { generatedFiles } from '../../src/build/chart.ts';
-import { descriptionOf } from '../../src/build/describe.ts';
+import { generatedFiles } from '../../src/tools/build/chart.ts';
+import { descriptionOf } from '../../src/tools/build/describe.ts';
 import { environmentOf, helm, ofKind, podOf, queueUrl, render } from '../support/helm.ts';
 
 const image = { image: 'mine:1' };

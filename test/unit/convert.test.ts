@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { parseAllDocuments, stringify } from 'yaml';
-import { joinTexts } from '../../src/convert/manifest-text.ts';
-import { convertText } from '../../src/convert/texts.ts';
+import { joinTexts } from '../../src/tools/convert/manifest-text.ts';
+import { convertText } from '../../src/tools/convert/texts.ts';
 import { inServedVersion } from '../../src/shared/kube/legacy/convert.ts';
 import { legacyObjects as old, restrictedPolicy } from '../support/legacy-objects.ts';
 

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { billOf } from '../../src/cost/bill.ts';
+import { billOf } from '../../src/tools/cost/bill.ts';
 
 const cost = (args) =>
   spawnSync(process.execPath, ['src/cli/main.ts', 'cost', ...args.split(' ')], {

@@ -5,7 +5,7 @@ import app from '../../examples/tutorial/app.ts';
 import { delisting, listing } from '../../examples/tutorial/directory.ts';
 import { isolation } from '../../examples/tutorial/isolation.ts';
 import { usages } from '../../examples/tutorial/usage.ts';
-import { crdsOf } from '../../src/build/crds.ts';
+import { crdsOf } from '../../src/tools/build/crds.ts';
 
 test.each(
   ['controllers', 'kinds', 'deploy', 'apply', 'references'].map((name) => `docs/${name}.md`),

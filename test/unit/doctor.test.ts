@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import https from 'node:https';
 import { beforeAll, expect, test } from '@jest/globals';
-import { checks } from '../../src/fleet/doctor/checks.ts';
+import { checks } from '../../src/tools/fleet/doctor/checks.ts';
 import { ConfigMap } from '../../src/shared/kinds.ts';
 import { httpsTransport } from '../../src/shared/kube/transport.ts';
 import { probe } from '../../src/shared/runtime/probe.ts';

@@ -1,11 +1,8 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { durationSeconds } from '../../src/shared/host/duration.ts';
+import { durationSeconds } from '../../src/shared/util/duration.ts';
 import { Duration } from '../../src/controllers/external/kinds/fields.ts';
-import {
-  formatSeconds,
-  parseDuration,
-} from '../../src/controllers/external/template/time/durations.ts';
+import { formatSeconds, parseDuration } from '../../src/template/time/durations.ts';
 
 const units = { ns: 1, us: 1e3, µs: 1e3, μs: 1e3, ms: 1e6, s: 1e9, m: 6e10, h: 3.6e12 };
 const run = (property, examples) => fc.assert(property, { seed: 1, numRuns: 5000, examples });

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import { afterAll, beforeAll, beforeEach, expect, test } from '@jest/globals';
-import { MemoryTable } from '../../reliability/simulation/models/table.ts';
-import { clusterConnector } from '../../src/shared/runtime/access/connect.ts';
+import { MemoryTable } from '../../src/hosts/memory/table.ts';
+import { clusterConnector } from '../../src/hosts/aws/access/connect.ts';
 import { fixture } from '../formats/fixtures.ts';
 import { authenticate, eksEndpoint } from '../support/authenticator.ts';
 import { certificate } from '../support/certificates.ts';

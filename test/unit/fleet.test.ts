@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { describe, expect, test } from '@jest/globals';
 import { table } from '../../src/cli/fleet/table.ts';
 import { delays, seconds } from '../../src/cli/numbers.ts';
-import { contextOf } from '../../src/fleet/contexts.ts';
+import { contextOf } from '../../src/tools/fleet/contexts.ts';
 
 describe("a cluster's context", () => {
   const entry = {

@@ -4,10 +4,10 @@ import { afterAll, describe, expect, test } from '@jest/globals';
 import getPort from 'get-port';
 import ts from 'typescript';
 import { parse, stringify } from 'yaml';
-import { crdsInFiles } from '../../src/generate/from-files.ts';
-import { crdsInText } from '../../src/generate/manifests.ts';
-import { kindsModule } from '../../src/generate/module.ts';
-import { chosenKinds, parseChoice } from '../../src/generate/selection.ts';
+import { crdsInFiles } from '../../src/tools/generate/from-files.ts';
+import { crdsInText } from '../../src/tools/generate/manifests.ts';
+import { kindsModule } from '../../src/tools/generate/module.ts';
+import { chosenKinds, parseChoice } from '../../src/tools/generate/selection.ts';
 import { generate } from '../support/generate.ts';
 
 const gadgetFile = 'test/fixtures/crds/gadgets.yaml';

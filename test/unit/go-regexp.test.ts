@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { compileRegexp, PatternError } from '../../src/controllers/external/go-regexp.ts';
+import { compileRegexp, PatternError } from '../../src/template/go-regexp.ts';
 
 test.each([
   ['/app/(.*)', '/app/user', '$1', 'user'],

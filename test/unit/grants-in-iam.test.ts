@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { packed } from '../../cdk/cluster/policy-packing.ts';
-import { authoriseRole, isForbidden, keyGuard } from '../../src/backends/grants/check.ts';
-import { readerStatements } from '../../src/backends/grants/statements.ts';
-import { Grant } from '../../src/shared/runtime/cluster.ts';
+import { authoriseRole, isForbidden, keyGuard } from '../../src/providers/grants/check.ts';
+import { readerStatements } from '../../src/providers/grants/statements.ts';
+import { Grant } from '../../src/shared/kit/cluster.ts';
 import { allows } from '../support/iam.ts';
 
 // Few and similar parts, so that near misses are common. Some end as a secret's ARN does.

@@ -1,9 +1,9 @@
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { backends } from '../../src/backends/open.ts';
-import { searchRef, tagsRef } from '../../src/backends/views.ts';
-import { systemClock } from '../../src/shared/host/system.ts';
-import { Grant } from '../../src/shared/runtime/cluster.ts';
+import { backends } from '../../src/providers/open.ts';
+import { searchRef, tagsRef } from '../../src/providers/views.ts';
+import { systemClock } from '../../src/shared/util/real-system.ts';
+import { Grant } from '../../src/shared/kit/cluster.ts';
 
 const account = '111111111111';
 const open = backends(systemClock);

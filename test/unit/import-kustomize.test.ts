@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { stringify } from 'yaml';
 import { saveAll } from '../../src/cli/save.ts';
-import { readFiles } from '../../src/migrate/files.ts';
+import { readFiles } from '../../src/tools/migrate/files.ts';
 import { outrigger } from '../support/cli.ts';
 import { awsStore, reading } from '../support/eso.ts';
 import { eso, folderWith, imported, importedFrom, objectsIn } from '../support/import.ts';

@@ -3,7 +3,7 @@ import { promisify } from 'node:util';
 import { expect, test } from '@jest/globals';
 import { ConfigMap } from 'outrigger/kinds';
 import { applySet } from '../../src/shared/apply/apply-set.ts';
-import { fanOut } from '../../src/shared/runtime/fan-out.ts';
+import { fanOut } from '../../src/shared/runtime/dependencies/fan-out.ts';
 import { Settings } from '../../src/shared/runtime/settings.ts';
 
 test('far past each limit, the refusal comes within a minute and 192 MB, and names the limit', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { Logins } from '../../src/backends/logins.ts';
+import { Logins } from '../../src/providers/logins.ts';
 
 test('a login is shared and reused until shortly before it expires, and a failed one is not kept', async () => {
   const clock = { seconds: 1, now: () => clock.seconds * 1000 };

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { awsChanges } from '../../src/backends/aws/change-events.ts';
+import { awsChanges } from '../../src/providers/aws/change-events.ts';
 import { objectPath } from '../../src/shared/kube/paths.ts';
 import { NotifyMessage } from '../../src/shared/messages/notify-message.ts';
 import { maxMessageBytes, readClusterMessage } from '../../src/shared/messages/read.ts';

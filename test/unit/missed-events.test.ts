@@ -1,15 +1,15 @@
 // The real functions on the simulation's clock, with a version check every two minutes.
 import { expect, test } from '@jest/globals';
 import { discrepancies } from '../../reliability/simulation/expectations.ts';
-import { Operator } from '../../reliability/simulation/restraints/operator.ts';
+import { Operator } from '../../reliability/simulation/rollout-policy/operator.ts';
 import { entry, System } from '../../reliability/simulation/system.ts';
 import { act, createBackend } from '../../reliability/simulation/user.ts';
 import { World } from '../../reliability/simulation/world.ts';
-import { ParameterStore } from '../../src/backends/aws/parameter-store.ts';
-import { secretVersion } from '../../src/backends/aws/secret-version.ts';
-import { SecretsManager } from '../../src/backends/aws/secrets-manager.ts';
-import { backendMaker } from '../../src/backends/sources.ts';
-import { systemClock } from '../../src/shared/host/system.ts';
+import { ParameterStore } from '../../src/providers/aws/parameter-store.ts';
+import { secretVersion } from '../../src/providers/aws/secret-version.ts';
+import { SecretsManager } from '../../src/providers/aws/secrets-manager.ts';
+import { backendMaker } from '../../src/providers/sources.ts';
+import { systemClock } from '../../src/shared/util/real-system.ts';
 
 async function synced() {
   const world = new World(1);

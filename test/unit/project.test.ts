@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import app from '../../src/app.ts';
-import { crdsOf } from '../../src/build/crds.ts';
+import { crdsOf } from '../../src/tools/build/crds.ts';
 
 test('every field of every CRD has a description for kubectl explain', () => {
   const undescribed = (schema, path) =>

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { bytesOf, parseJson } from '../../src/controllers/external/json.ts';
-import { PropertyError, propertyOf } from '../../src/controllers/external/property/index.ts';
+import { bytesOf, parseJson } from '../../src/property/json.ts';
+import { PropertyError, propertyOf } from '../../src/property/index.ts';
 
 /** What would be stored, or undefined if the path reaches nothing. */
 function read(text, path) {

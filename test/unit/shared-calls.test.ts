@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { MemoryTable } from '../../reliability/simulation/models/table.ts';
-import { codedError } from '../../src/shared/host/errors.ts';
+import { MemoryTable } from '../../src/hosts/memory/table.ts';
+import { codedError } from '../../src/shared/util/errors.ts';
 import { ConfigMap } from '../../src/shared/kinds.ts';
 import { sharedGets } from '../../src/shared/kube/shared-gets.ts';
-import { sharedTable } from '../../src/shared/runtime/ledger/shared-table.ts';
+import { sharedTable } from '../../src/hosts/cell/tables/batched-table.ts';
 
 const row = (sk, more) => ({ pk: 'p', sk, ...more });
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
-import { backendMaker } from '../../src/backends/sources.ts';
-import { freshnessIn } from '../../src/shared/runtime/freshness.ts';
+import { backendMaker } from '../../src/providers/sources.ts';
+import { freshnessIn } from '../../src/shared/runtime/dependencies/freshness.ts';
 
 const edge = { topic: 'source/k', variant: '' };
 

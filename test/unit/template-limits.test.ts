@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { TemplateError } from '../../src/controllers/external/template/index.ts';
+import { TemplateError } from '../../src/template/index.ts';
 import { bombs } from './template/bombs.ts';
 import { chooser, generateTemplates, values } from './template/grammar.ts';
 import { builtinNames, esoNames, sprigNames } from './template/names.ts';

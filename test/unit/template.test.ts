@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { TemplateError } from '../../src/controllers/external/template/index.ts';
+import { TemplateError } from '../../src/template/index.ts';
 import { builtinNames, esoNames, sprigNames } from './template/names.ts';
 import { dataOf, newRenderer, render, renderBytes } from './template/render.ts';
 

@@ -6,7 +6,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterEach, expect, jest, test } from '@jest/globals';
-import { send } from '../../src/shared/host/http.ts';
+import { send } from '../../src/shared/util/http.ts';
 import { httpsTransport } from '../../src/shared/kube/transport.ts';
 import { certificate } from '../support/certificates.ts';
 import { eventually } from '../support/eventually.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { durationPattern, durationSeconds } from '../../src/shared/host/duration.ts';
+import { durationPattern, durationSeconds } from '../../src/shared/util/duration.ts';
 import { dataOf, failureOf, syncOnce } from '../support/memory-sync.ts';
 
 const entry = (remoteRef, more) => ({

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Clock } from '../../../src/shared/host/host.ts';
+import type { Clock } from '../../../src/shared/util/system.ts';
 import {
   defineKind,
   generatingHandler,

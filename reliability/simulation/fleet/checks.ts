@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ownerOf } from '../../../src/shared/apply/ownership.ts';
 import { fieldOf, objectText, type Live } from '../../../src/shared/kube/objects.ts';
-import { sharesIn } from '../../../src/shared/runtime/remote/records.ts';
+import { placementsIn } from '../../../src/shared/kit/placement-status.ts';
 import { home } from '../app.ts';
 import { dataOf, isForeign, readyOf } from '../expectations.ts';
 import type { ObjectStore, Place } from '../models/object-store.ts';
@@ -17,7 +17,9 @@ export function checkListed(world: World, member: ObjectStore): void {
   const owners = world.objects.all('Spread');
   for (const child of childrenIn(member)) {
     const owner = owners.find(({ metadata }) => metadata.uid === ownerOf(child)?.uid);
-    const entries = (owner ? sharesIn(owner, spreader) : []).flatMap(({ inventory }) => inventory);
+    const entries = (owner ? placementsIn(owner, spreader) : []).flatMap(
+      ({ inventory }) => inventory,
+    );
     const { namespace, name } = child.metadata;
     if (!entries.some((each) => each.name === name && [namespace, '*'].includes(each.namespace)))
       world.violate('The hub lists all that it has elsewhere', objectText(child));

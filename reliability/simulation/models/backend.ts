@@ -1,5 +1,5 @@
-import type { Stored } from '../../../src/backends/store.ts';
-import type { Clock } from '../../../src/shared/host/host.ts';
+import type { Stored } from '../../../src/providers/store.ts';
+import type { Clock } from '../../../src/shared/util/system.ts';
 import { missing } from '../../../src/shared/unstable.ts';
 
 /** Under the runtime's `recheckSeconds`. */

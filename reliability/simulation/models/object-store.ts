@@ -1,4 +1,4 @@
-import type { Clock } from '../../../src/shared/host/host.ts';
+import type { Clock } from '../../../src/shared/util/system.ts';
 import type { Target } from '../../../src/shared/kube/client.ts';
 import type { KubeObject, Live } from '../../../src/shared/kube/objects.ts';
 import { merged } from '../../../src/testing/given-objects.ts';

@@ -1,5 +1,5 @@
-import { directoryOf, type Access } from '../../fleet/access.ts';
-import { InputError } from '../../generate/errors.ts';
+import { directoryOf, type Access } from '../../tools/fleet/access.ts';
+import { InputError } from '../../tools/generate/errors.ts';
 import { refText } from '../../shared/kube/objects.ts';
 import { note, withFleet, type Options } from './report.ts';
 import { age, table } from './table.ts';

@@ -1,6 +1,6 @@
-import { sortLetters, type Action, type Letter } from '../../fleet/dead-letters.ts';
-import { InputError } from '../../generate/errors.ts';
-import { visible } from '../../generate/source-text.ts';
+import { sortLetters, type Action, type Letter } from '../../tools/fleet/dead-letters.ts';
+import { InputError } from '../../tools/generate/errors.ts';
+import { visible } from '../../tools/generate/source-text.ts';
 import { counted, note, withFleet, type Options } from './report.ts';
 import { age, table } from './table.ts';
 

@@ -1,6 +1,6 @@
-import { allowDeletions, waitingDeletions, type Waiting } from '../../fleet/deletions.ts';
-import { isStopped } from '../../fleet/status.ts';
-import { InputError } from '../../generate/errors.ts';
+import { allowDeletions, waitingDeletions, type Waiting } from '../../tools/fleet/deletions.ts';
+import { isStopped } from '../../tools/fleet/status.ts';
+import { InputError } from '../../tools/generate/errors.ts';
 import { placeColumns } from './get.ts';
 import type { OrderOptions } from './holds.ts';
 import { counted, note, withFleet, type Options } from './report.ts';

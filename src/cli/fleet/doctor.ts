@@ -1,5 +1,5 @@
-import { examine, type Examination } from '../../fleet/doctor/index.ts';
-import { links } from '../../fleet/doctor/links.ts';
+import { examine, type Examination } from '../../tools/fleet/doctor/index.ts';
+import { links } from '../../tools/fleet/doctor/links.ts';
 import { note, withFleet, type Options } from './report.ts';
 import { table, toned, type Field } from './table.ts';
 

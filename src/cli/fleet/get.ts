@@ -1,5 +1,5 @@
-import { kindCalled } from '../../fleet/kinds.ts';
-import { listable, listServed, standingOf, type Standing } from '../../fleet/objects.ts';
+import { kindCalled } from '../../tools/fleet/kinds.ts';
+import { listable, listServed, standingOf, type Standing } from '../../tools/fleet/objects.ts';
 import { note, withFleet, type Options } from './report.ts';
 import { age, table, type Field } from './table.ts';
 

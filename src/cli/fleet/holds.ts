@@ -1,9 +1,9 @@
-import * as holds from '../../fleet/holds.ts';
-import { readersIn, type Reader } from '../../fleet/readers.ts';
-import { readersOfSource, sourceName, unread } from '../../fleet/sources.ts';
-import { refreshed } from '../../fleet/spread.ts';
-import { hasArrived } from '../../fleet/trace.ts';
-import { visible } from '../../generate/source-text.ts';
+import * as holds from '../../tools/fleet/holds.ts';
+import { readersIn, type Reader } from '../../tools/fleet/readers.ts';
+import { readersOfSource, sourceName, unread } from '../../tools/fleet/sources.ts';
+import { refreshed } from '../../tools/fleet/spread.ts';
+import { hasArrived } from '../../tools/fleet/trace.ts';
+import { visible } from '../../tools/generate/source-text.ts';
 import { note, withFleet, type Options } from './report.ts';
 import { waitFor, type SourceOptions } from './trace.ts';
 

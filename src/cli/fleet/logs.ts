@@ -1,5 +1,5 @@
-import { objectCalled } from '../../fleet/kinds.ts';
-import { passLines } from '../../fleet/logs.ts';
+import { objectCalled } from '../../tools/fleet/kinds.ts';
+import { passLines } from '../../tools/fleet/logs.ts';
 import { fieldsText, withoutRoutine } from '../log-fields.ts';
 import { print } from '../print.ts';
 import { note, withFleet, type Options } from './report.ts';

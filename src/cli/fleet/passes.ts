@@ -1,10 +1,10 @@
 // The commands that start and stop the controllers' work.
-import type { Fleet } from '../../fleet/fleet.ts';
-import { keyIn, objectCalled, type Named } from '../../fleet/kinds.ts';
-import { requestPass } from '../../fleet/requests.ts';
-import * as suspensions from '../../fleet/suspensions.ts';
-import { InputError } from '../../generate/errors.ts';
-import { visible } from '../../generate/source-text.ts';
+import type { Fleet } from '../../tools/fleet/fleet.ts';
+import { keyIn, objectCalled, type Named } from '../../tools/fleet/kinds.ts';
+import { requestPass } from '../../tools/fleet/requests.ts';
+import * as suspensions from '../../tools/fleet/suspensions.ts';
+import { InputError } from '../../tools/generate/errors.ts';
+import { visible } from '../../tools/generate/source-text.ts';
 import { keyText } from '../../shared/messages/key.ts';
 import { suspensionOf } from '../../shared/runtime/operating.ts';
 import { placeColumns } from './get.ts';

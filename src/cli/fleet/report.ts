@@ -1,5 +1,5 @@
-import { Fleet, type FleetOptions } from '../../fleet/fleet.ts';
-import { visible } from '../../generate/source-text.ts';
+import { Fleet, type FleetOptions } from '../../tools/fleet/fleet.ts';
+import { visible } from '../../tools/generate/source-text.ts';
 import { print } from '../print.ts';
 
 export interface Options extends FleetOptions {

@@ -1,5 +1,5 @@
-import { isWell, statusOf, type ClusterStatus } from '../../fleet/status.ts';
-import { visible } from '../../generate/source-text.ts';
+import { isWell, statusOf, type ClusterStatus } from '../../tools/fleet/status.ts';
+import { visible } from '../../tools/generate/source-text.ts';
 import { keyText } from '../../shared/messages/key.ts';
 import { signature } from '../../shared/runtime/operating.ts';
 import { withFleet, type Options } from './report.ts';

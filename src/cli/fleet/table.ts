@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { visible } from '../../generate/source-text.ts';
+import { visible } from '../../tools/generate/source-text.ts';
 
 export type Tone = 'green' | 'yellow' | 'red' | 'dim';
 

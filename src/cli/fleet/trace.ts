@@ -1,10 +1,10 @@
-import { AwsError } from '../../fleet/aws.ts';
-import type { Fleet } from '../../fleet/fleet.ts';
-import { readersIn, type Reader } from '../../fleet/readers.ts';
-import { readersOfSource, sourceName, unread } from '../../fleet/sources.ts';
-import { follow, refreshed, type Pick } from '../../fleet/spread.ts';
-import { hasArrived, traceOf, type State, type Trace } from '../../fleet/trace.ts';
-import { InputError } from '../../generate/errors.ts';
+import { AwsError } from '../../tools/fleet/aws.ts';
+import type { Fleet } from '../../tools/fleet/fleet.ts';
+import { readersIn, type Reader } from '../../tools/fleet/readers.ts';
+import { readersOfSource, sourceName, unread } from '../../tools/fleet/sources.ts';
+import { follow, refreshed, type Pick } from '../../tools/fleet/spread.ts';
+import { hasArrived, traceOf, type State, type Trace } from '../../tools/fleet/trace.ts';
+import { InputError } from '../../tools/generate/errors.ts';
 import { placeColumns } from './get.ts';
 import { note, progress, withFleet, type Options, type Report } from './report.ts';
 import { age, span, table, type Tone } from './table.ts';

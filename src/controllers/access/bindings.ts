@@ -1,4 +1,4 @@
-import type { Clock } from '../../shared/host/host.ts';
+import type { Clock } from '../../shared/util/system.ts';
 import {
   generatingHandler,
   type AnyController,

@@ -1,4 +1,4 @@
-import type { Clock } from '../../shared/host/host.ts';
+import type { Clock } from '../../shared/util/system.ts';
 import type { AnyController } from '../../shared/index.ts';
 import { bindingControllers } from './bindings.ts';
 import { clusterController, projectController } from './clusters.ts';

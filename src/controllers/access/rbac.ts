@@ -1,5 +1,5 @@
 // The objects that the clusters get. Their names are stored there, so they may never change.
-import { digest } from '../../shared/host/digest.ts';
+import { digest } from '../../shared/util/digest.ts';
 import type { ClusterRole, ClusterRoleBinding, RoleBinding } from '../../shared/kinds.ts';
 import type { Binding } from './kinds/bindings.ts';
 import type { Rule } from './kinds/fields.ts';

@@ -1,6 +1,6 @@
-import type { OpenBackend } from '../../backends/backend.ts';
-import { digest } from '../../shared/host/digest.ts';
-import type { Clock } from '../../shared/host/host.ts';
+import type { OpenBackend } from '../../providers/backend.ts';
+import { digest } from '../../shared/util/digest.ts';
+import type { Clock } from '../../shared/util/system.ts';
 import { TerminalError, type Context, type Kind } from '../../shared/index.ts';
 import type { Secret } from '../../shared/kinds.ts';
 import { missing as gone } from '../../shared/unstable.ts';

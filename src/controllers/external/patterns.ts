@@ -1,5 +1,5 @@
 import { TerminalError } from '../../shared/index.ts';
-import { compileRegexp, PatternError, type GoRegexp } from './go-regexp.ts';
+import { compileRegexp, PatternError, type GoRegexp } from '../../template/go-regexp.ts';
 
 /** Compiles a regular expression of a spec. If it is faulty, or too much work, its field is blamed. */
 export async function patternAt(where: string, source: string): Promise<GoRegexp> {

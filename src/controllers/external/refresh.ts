@@ -1,5 +1,5 @@
-import { digest } from '../../shared/host/digest.ts';
-import { durationSeconds } from '../../shared/host/duration.ts';
+import { digest } from '../../shared/util/digest.ts';
+import { durationSeconds } from '../../shared/util/duration.ts';
 import type { SyncObject, SyncSpec } from './kinds/sync.ts';
 import { isForceSync, picked, type Texts } from './target/metadata.ts';
 

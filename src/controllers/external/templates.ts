@@ -1,8 +1,8 @@
-import { digest } from '../../shared/host/digest.ts';
+import { digest } from '../../shared/util/digest.ts';
 import { TerminalError } from '../../shared/index.ts';
 import type { Data } from './data/keys.ts';
 import { shortDigest, type GeneratedValues } from './generators/values.ts';
-import { Renderer, TemplateError, type RendererParts } from './template/index.ts';
+import { Renderer, TemplateError, type RendererParts } from '../../template/index.ts';
 
 type Source = string | Uint8Array;
 

@@ -1,6 +1,6 @@
 import { Cron } from 'croner';
 import { TerminalError } from '../../shared/index.ts';
-import { durationSeconds } from '../../shared/host/duration.ts';
+import { durationSeconds } from '../../shared/util/duration.ts';
 import type { SyncWindows } from './kinds/sync.ts';
 import { quoted } from './text.ts';
 

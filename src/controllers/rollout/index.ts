@@ -1,5 +1,5 @@
 import { builder, extract } from '../../shared/builders.ts';
-import type { Clock } from '../../shared/host/host.ts';
+import type { Clock } from '../../shared/util/system.ts';
 import {
   defineController,
   type AnyController,

@@ -1,7 +1,7 @@
 import { appendFile } from 'node:fs/promises';
-import { eventPatterns } from '../../build/infrastructure.ts';
-import { errorName } from '../../shared/host/errors.ts';
-import { sqsQueues } from '../../shared/messages/sqs.ts';
+import { eventPatterns } from '../../tools/build/infrastructure.ts';
+import { errorName } from '../../shared/util/errors.ts';
+import { sqsQueues } from '../../hosts/aws/sqs.ts';
 import type { Component, Site } from '../site.ts';
 import { clientOptions } from './account.ts';
 import { changeEventsOf } from './change-events.ts';

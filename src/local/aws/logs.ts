@@ -2,7 +2,7 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
-import { jsonOf } from '../../shared/host/json.ts';
+import { jsonOf } from '../../shared/util/json.ts';
 import { fieldOf } from '../../shared/kube/objects.ts';
 import type { Workspace } from '../workspace.ts';
 import type { Substitute } from './front.ts';

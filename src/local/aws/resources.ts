@@ -12,10 +12,10 @@ import {
   tableShape,
   type QueueSettings,
   type Registration,
-} from '../../build/infrastructure.ts';
-import { CellNames, type QueueNames } from '../../build/names.ts';
-import { systemClock, systemRandom } from '../../shared/host/system.ts';
-import type { Grant } from '../../shared/runtime/cluster.ts';
+} from '../../tools/build/infrastructure.ts';
+import { CellNames, type QueueNames } from '../../tools/build/names.ts';
+import { systemClock, systemRandom } from '../../shared/util/real-system.ts';
+import type { Grant } from '../../shared/kit/cluster.ts';
 import { dynamoTable, register } from '../../shared/runtime/storage.ts';
 import type { ControlPlane } from '../kubernetes/control-plane.ts';
 import { kubeconfigOf } from '../kubernetes/credentials.ts';

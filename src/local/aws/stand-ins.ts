@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { ownModule } from '../../build/paths.ts';
+import { ownModule } from '../../tools/build/paths.ts';
 import { answers } from '../polling.ts';
 import { Program, type ProgramOptions } from '../program.ts';
 import { freePort, localUrl, loopback, type Site } from '../site.ts';
-import { finishAll } from '../../shared/host/waiting.ts';
+import { finishAll } from '../../shared/util/waiting.ts';
 
 export type StandIn = 'moto' | 'fauxqs' | 'dynalite';
 

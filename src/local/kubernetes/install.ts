@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { BuiltApp } from '../../build/build-app.ts';
-import { installationOf } from '../../build/installation.ts';
+import type { BuiltApp } from '../../tools/build/build-app.ts';
+import { installationOf } from '../../tools/build/installation.ts';
 import { yamlSafeJson } from '../../shared/kube/client.ts';
 import type { KubeObject } from '../../shared/kube/objects.ts';
 import { collectionPath, objectPath, withQuery } from '../../shared/kube/paths.ts';

@@ -1,5 +1,5 @@
-import { crdApiVersion, crdKind, nameOf } from '../../generate/crd.ts';
-import { crdsInFiles } from '../../generate/from-files.ts';
+import { crdApiVersion, crdKind, nameOf } from '../../tools/generate/crd.ts';
+import { crdsInFiles } from '../../tools/generate/from-files.ts';
 import { fieldOf } from '../../shared/kube/objects.ts';
 import type { Installable } from './install.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { BuiltApp } from '../../build/build-app.ts';
-import { chartOf, writeChart } from '../../build/chart.ts';
+import type { BuiltApp } from '../../tools/build/build-app.ts';
+import { chartOf, writeChart } from '../../tools/build/chart.ts';
 import { fieldOf } from '../../shared/kube/objects.ts';
 import { StackError } from '../errors.ts';
 import type { Site } from '../site.ts';

@@ -6,7 +6,7 @@ import {
   type Message,
 } from '@aws-sdk/client-sqs';
 import * as z from 'zod';
-import { mappingSettings } from '../../build/infrastructure.ts';
+import { mappingSettings } from '../../tools/build/infrastructure.ts';
 import { region, type ClientOptions } from '../aws/account.ts';
 import type { Queue } from '../aws/resources.ts';
 import { poll } from '../polling.ts';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { functionSettings } from '../../build/infrastructure.ts';
-import { ownModule } from '../../build/paths.ts';
+import { functionSettings } from '../../tools/build/infrastructure.ts';
+import { ownModule } from '../../tools/build/paths.ts';
 import { Child } from '../child.ts';
 import { componentError } from '../program.ts';
 import type { Site } from '../site.ts';

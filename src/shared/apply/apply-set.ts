@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { finishAll } from '../host/waiting.ts';
+import { finishAll } from '../util/waiting.ts';
 import { objectText, type Live } from '../kube/objects.ts';
 import { takeOver, type Adoption } from './adoption.ts';
 import { applyObject, type Intent } from './apply-object.ts';

@@ -7,7 +7,7 @@ import { isRecord, objectText, type KubeObject, type Live } from '../kube/object
 import { isPathSegment } from '../kube/paths.ts';
 import type { Adoption } from './adoption.ts';
 import type { InventoryEntry } from './inventory.ts';
-import { isAbroad, withoutOwnerAnnotations } from './ownership.ts';
+import { isCrossNamespace, withoutOwnerAnnotations } from './ownership.ts';
 
 /** A child that cannot be applied until somebody changes something. */
 export class ChildError extends Error {
@@ -126,7 +126,7 @@ function namespaceOf(
   if (!kind.namespaced) return undefined;
   if (namespace === undefined) throw invalid(child, 'needs a namespace');
   if (!isPathSegment(namespace)) throw invalid(child, 'has an invalid namespace');
-  if (isAbroad(owner, { name, namespace }) && !policy.allowCrossNamespace) {
+  if (isCrossNamespace(owner, { name, namespace }) && !policy.allowCrossNamespace) {
     throw invalid(child, "is outside its owner's namespace, which needs `allowCrossNamespace`");
   }
   return namespace;

@@ -28,7 +28,10 @@ export function ownerOf({ metadata }: KubeObject): { uid: string; text: string }
  */
 export function isMadeFor(owner: Live, child: KubeObject, fieldManager: string): boolean {
   const { annotations, ownerReferences = [], managedFields = [] } = child.metadata;
-  const names = [objectText(owner), ...(isAbroad(owner, child.metadata) ? [] : [localName(owner)])];
+  const names = [
+    objectText(owner),
+    ...(isCrossNamespace(owner, child.metadata) ? [] : [localName(owner)]),
+  ];
   // A kind of another group may have the same name.
   const isAnothers = managedFields.some(
     ({ manager }) =>
@@ -54,13 +57,13 @@ const localName = ({ kind, metadata }: Live): string => `${kind} ${metadata.name
 
 export function signed(owner: Live, child: KubeObject): KubeObject {
   const { metadata } = child;
-  const name = isAbroad(owner, metadata) ? objectText(owner) : localName(owner);
+  const name = isCrossNamespace(owner, metadata) ? objectText(owner) : localName(owner);
   const annotations = { [ownerAnnotation]: name, ...metadata.annotations };
   return { ...child, metadata: { ...metadata, annotations } };
 }
 
 /** The garbage collector would take a reference from such a child for one to a missing owner. */
-export function isAbroad(owner: Live, child: ObjectRef): boolean {
+export function isCrossNamespace(owner: Live, child: ObjectRef): boolean {
   return owner.metadata.namespace !== undefined && child.namespace !== owner.metadata.namespace;
 }
 
@@ -90,7 +93,7 @@ export function ownerAnnotations(owner: Live): Record<string, string> {
 /** Marks a child as the owner's: by reference if it is to be collected with it, else by annotation. */
 export function claimed(owner: Live, child: KubeObject, outlives: boolean): KubeObject {
   const { metadata } = child;
-  if (outlives || isAbroad(owner, metadata)) {
+  if (outlives || isCrossNamespace(owner, metadata)) {
     const annotations = { ...metadata.annotations, ...ownerAnnotations(owner) };
     return { ...child, metadata: { ...metadata, annotations } };
   }

@@ -1,6 +1,6 @@
 // Deletes a child and makes it anew, when a field has to change that cannot be changed.
 import * as z from 'zod';
-import { digest } from '../host/digest.ts';
+import { digest } from '../util/digest.ts';
 import { sameKind, type Kind } from '../kube/kind.ts';
 import { fieldOf, isRecord, objectText, type KubeObject, type Live } from '../kube/objects.ts';
 import type { ChildSet, ListingIo, SetIo } from './child-set.ts';

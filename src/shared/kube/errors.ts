@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { errorName, stackFrames } from '../host/errors.ts';
-import type { LogFields } from '../host/host.ts';
+import { errorName, stackFrames } from '../util/errors.ts';
+import type { LogFields } from '../util/system.ts';
 import { fieldOf } from './objects.ts';
 
 /** The parts of a `Status` that cannot quote a value. Its messages do, so they are never shown. */

@@ -1,7 +1,7 @@
 import { parse, YAMLError } from 'yaml';
 import * as z from 'zod';
 import { toDotPath } from 'zod/v4/core';
-import { errorName } from '../host/errors.ts';
+import { errorName } from '../util/errors.ts';
 import { KubeconfigError } from './errors.ts';
 import type { Connection } from './transport.ts';
 

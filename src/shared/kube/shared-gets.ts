@@ -1,4 +1,4 @@
-import { sharedCalls } from '../host/convoys.ts';
+import { sharedCalls } from '../util/batcher.ts';
 import type { Kube } from './client.ts';
 import type { Live } from './objects.ts';
 import { objectPath } from './paths.ts';

@@ -1,7 +1,7 @@
 import type https from 'node:https';
 import type { Readable } from 'node:stream';
-import { httpsAgent } from '../host/agents.ts';
-import { send } from '../host/http.ts';
+import { httpsAgent } from '../util/agents.ts';
+import { send } from '../util/http.ts';
 
 export interface KubeRequest {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';

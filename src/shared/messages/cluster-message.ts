@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { digest } from '../host/digest.ts';
-import type { Random } from '../host/host.ts';
-import { Key, keyText, PassKey } from './key.ts';
+import { digest } from '../util/digest.ts';
+import type { Random } from '../util/system.ts';
+import { Key, keyText, KeyWithHub } from './key.ts';
 import type { Envelope } from './queues.ts';
 
 // Fields that a newer sender adds are ignored. A change that older readers cannot ignore raises `v`.
@@ -37,7 +37,7 @@ export type Changed = z.infer<typeof Changed>;
 /** Asks for a pass over an object. With an edge or a timer, only if that still calls for one. */
 const Wake = Common.extend({
   type: z.literal('wake'),
-  object: PassKey,
+  object: KeyWithHub,
   /** Absent: every controller of the object's kind. */
   controller: name.optional(),
   edge: z

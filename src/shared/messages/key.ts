@@ -16,13 +16,13 @@ export const Key = z.object({
 export type Key = z.infer<typeof Key>;
 
 /** What a pass is about. With `hub`, that is the cluster's share of an object which is in that hub. */
-export const PassKey = Key.extend({
+export const KeyWithHub = Key.extend({
   hub: z
     .string()
     .regex(/^[a-z0-9-]{1,63}$/)
     .optional(),
 });
-export type PassKey = z.infer<typeof PassKey>;
+export type KeyWithHub = z.infer<typeof KeyWithHub>;
 
 export function keyOf(resource: Pick<Resource, 'apiVersion' | 'kind'>, ref: ObjectRef): Key {
   const { namespace, name } = ref;
@@ -42,7 +42,7 @@ export function kindText({ group, kind }: Pick<Key, 'group' | 'kind'>): string {
   return group === '' ? kind : `${kind}.${group}`;
 }
 
-export function keyText(key: PassKey): string {
+export function keyText(key: KeyWithHub): string {
   return `${key.hub ? `${key.hub}:` : ''}${kindText(key)}/${refText(key)}`;
 }
 

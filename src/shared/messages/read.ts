@@ -1,5 +1,5 @@
 import { toDotPath } from 'zod/v4/core';
-import { jsonOf } from '../host/json.ts';
+import { jsonOf } from '../util/json.ts';
 import { ClusterMessage } from './cluster-message.ts';
 
 /** About twice what the longest valid message needs, which leaves room for a later release's fields. */

@@ -1,14 +1,14 @@
-import { withFields, type Host } from '../host/host.ts';
+import { withFields, type System } from '../util/system.ts';
 import type { Queues } from '../messages/queues.ts';
-import { Ledger } from './ledger/ledger.ts';
-import type { Table } from './ledger/table.ts';
-import { Post } from './post.ts';
-import type { RegistryEntry } from './registry/entry.ts';
+import { Ledger } from '../../hosts/cell/tables/ledger.ts';
+import type { Table } from '../../hosts/cell/tables/table.ts';
+import { Post } from '../../hosts/cell/work-queue.ts';
+import type { RegistryEntry } from '../../hosts/cell/tables/registry-entry.ts';
 import type { Settings } from './settings.ts';
-import { DurableState } from './state/state.ts';
+import { DurableState } from '../../hosts/cell/tables/records.ts';
 
 /** Everything outside the process that both functions use. */
-export interface Cell extends Host {
+export interface Cell extends System {
   settings: Settings;
   metrics: Metrics;
   ledgerTable: Table;
@@ -19,7 +19,7 @@ export interface Cell extends Host {
 }
 
 export interface Metrics {
-  pass(controller: string, result: PassResult, seconds: number): void;
+  pass(controller: string, result: ResultLabel, seconds: number): void;
   heartbeat(cluster: string): void;
   count(
     name:
@@ -31,10 +31,10 @@ export interface Metrics {
   ): void;
 }
 
-export type PassResult = 'success' | 'requeue_after' | 'error' | 'terminal_error';
+export type ResultLabel = 'success' | 'requeue_after' | 'error' | 'terminal_error';
 
 /** The cell as it is for one cluster. Code that is given only a scope cannot reach any other cluster. */
-export interface Scope extends Host {
+export interface Scope extends System {
   settings: Settings;
   metrics: Metrics;
   cluster: RegistryEntry;

@@ -1,24 +1,33 @@
-import { finishAll } from '../host/waiting.ts';
+import { finishAll } from '../util/waiting.ts';
 import { KubeClient, type Kube } from '../kube/client.ts';
 import { loggable } from '../kube/errors.ts';
 import type { Transport } from '../kube/transport.ts';
 import type { ClusterMessage } from '../messages/cluster-message.ts';
 import { isOfKind } from '../messages/key.ts';
-import { answer, unserved } from './answers.ts';
-import type { App } from './app.ts';
+import { answer, unserved } from './reporting/answers.ts';
+import type { App } from '../kit/app.ts';
 import type { Scope } from './cell.ts';
-import type { Deadline } from './deadline.ts';
-import { wakeReaders } from './fan-out.ts';
-import { heartbeat } from './heartbeat.ts';
-import { runPass } from './pass.ts';
+import type { Deadline } from './scheduling/deadline.ts';
+import { wakeReaders } from './dependencies/fan-out.ts';
+import { heartbeat } from './scheduling/heartbeat.ts';
+import { runPass } from './reconcile/reconcile.ts';
 import { probe } from './probe.ts';
-import { suspendedBy, suspensionOf, type Suspension } from './registry/orders.ts';
-import { takePulse, wakeHealthReaders } from './remote/health.ts';
-import type { Peers } from './remote/peers.ts';
-import { hasHubControllers, listShares, resyncShares, wakeExpiring } from './remote/wakes.ts';
-import { resync } from './resync.ts';
-import { isWokenByStatus, roleOf, type Role } from './role.ts';
-import type { Trigger } from './triggers.ts';
+import {
+  suspendedBy,
+  suspensionOf,
+  type Suspension,
+} from '../../extensions/rollout-policy/overrides.ts';
+import { takePulse, wakeHealthReaders } from '../../extensions/placement/health.ts';
+import type { Peers } from '../../extensions/placement/peers.ts';
+import {
+  hasHubControllers,
+  listShares,
+  resyncShares,
+  wakeExpiring,
+} from '../../extensions/placement/wakes.ts';
+import { resync } from './scheduling/resync.ts';
+import { isWokenByStatus, roleOf, type Role } from '../kit/declarations.ts';
+import type { Trigger } from './reconcile/load.ts';
 
 /** What the messages of one invocation share. */
 export interface Batch {

@@ -1,40 +1,16 @@
 import { ChildError } from '../apply/children.ts';
-import { errorName } from '../host/errors.ts';
+import { clipped, type Result } from '../kit/conditions.ts';
+import { RetryableError, TerminalError } from '../kit/errors.ts';
 import { hasStatus, InvalidRequestError, KubeError } from '../kube/errors.ts';
 import { UnresolvedError } from '../references/targets.ts';
-import { clipped, type Verdict } from './conditions.ts';
-
-/** A failure that may pass by itself. The message goes into status as it is: keep values out. */
-export class RetryableError extends Error {
-  override name = 'RetryableError';
-  readonly reason: string;
-
-  constructor(reason: string, message: string) {
-    super(message);
-    this.reason = reason;
-  }
-}
-
-/**
- * A failure that lasts until the object, or something that the pass read, changes. It is not
- * retried. The message goes into status as it is: keep values out.
- */
-export class TerminalError extends Error {
-  override name = 'TerminalError';
-  readonly reason: string;
-
-  constructor(reason: string, message: string) {
-    super(message);
-    this.reason = reason;
-  }
-}
+import { errorName } from '../util/errors.ts';
 
 /** Decides what a failure means. After a pass has seen values, a stranger's message may quote one. */
-export function verdictOf(error: unknown, sawValues: boolean): Verdict {
+export function resultOfError(error: unknown, sawValues: boolean): Result {
   return clipped(classify(error, sawValues));
 }
 
-function classify(error: unknown, sawValues: boolean): Verdict {
+function classify(error: unknown, sawValues: boolean): Result {
   if (
     error instanceof TerminalError ||
     error instanceof ChildError ||

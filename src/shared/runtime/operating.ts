@@ -1,22 +1,22 @@
 // What the command line may know of a cell's tables and logs.
-export { auditMessage } from './audit.ts';
-export { Ledger } from './ledger/ledger.ts';
-export { Answer, Findings } from './ledger/records.ts';
+export { auditMessage } from './reporting/audit.ts';
+export { Ledger } from '../../hosts/cell/tables/ledger.ts';
+export { Answer, Findings } from './dependencies/records.ts';
 export {
   clustersPartition,
   defaultDeletionCap,
   RegistryEntry,
   registryKey,
-} from './registry/entry.ts';
+} from '../../hosts/cell/tables/registry-entry.ts';
 export {
   isHeldBy,
   isInForce,
-  Orders,
+  Overrides,
   signature,
   suspensionOf,
   type Hold,
   type Kept,
   type Signed,
-} from './registry/orders.ts';
-export { DurableState } from './state/state.ts';
-export { sourceTopic } from './topics.ts';
+} from '../../extensions/rollout-policy/overrides.ts';
+export { DurableState } from '../../hosts/cell/tables/records.ts';
+export { sourceTopic } from './dependencies/topics.ts';

@@ -7,9 +7,9 @@ import { distinctKinds, groupOf, type Kind } from '../kube/kind.ts';
 import { deniedAmong, rightsIn } from '../kube/rights.ts';
 import type { Transport } from '../kube/transport.ts';
 import type { Batch } from './dispatch.ts';
-import type { Findings } from './ledger/records.ts';
-import { functionRules } from './rights.ts';
-import { readableKinds } from './role.ts';
+import type { Findings } from './dependencies/records.ts';
+import { functionRules } from '../kit/rights.ts';
+import { readableKinds } from '../kit/declarations.ts';
 
 /** Somebody is waiting for the answer. */
 const patienceMs = 4000;

@@ -2,10 +2,10 @@
 // that is renamed goes on under the name that it first had in a cluster.
 import { groupOf } from '../kube/kind.ts';
 import { kindText } from '../messages/key.ts';
-import type { App } from './app.ts';
+import type { App } from '../kit/app.ts';
 import type { Scope } from './cell.ts';
-import type { AnyController } from './controller.ts';
-import { roleOf } from './role.ts';
+import type { AnyController } from '../kit/controller.ts';
+import { roleOf } from '../kit/declarations.ts';
 import type { ControllerHistory } from './state/records.ts';
 
 type Known = ControllerHistory['controllers'][number];

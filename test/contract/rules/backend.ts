@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { beforeEach, expect, test } from '@jest/globals';
-import { shownVersion } from '../../../src/backends/store.ts';
+import { shownVersion } from '../../../src/providers/store.ts';
 import { missing } from '../../../src/shared/unstable.ts';
 
 export default function backend(open) {

@@ -1,5 +1,5 @@
 import { beforeEach, expect, test } from '@jest/globals';
-import { queueSettings } from '../../../src/build/infrastructure.ts';
+import { queueSettings } from '../../../src/tools/build/infrastructure.ts';
 import { eventually } from '../../support/eventually.ts';
 
 const bodiesOf = (deliveries) => deliveries.map(({ body }) => body);

@@ -1,6 +1,6 @@
 import { SecretsManager } from '@aws-sdk/client-secrets-manager';
 import { expect, test } from '@jest/globals';
-import { searchRef } from '../../../src/backends/views.ts';
+import { searchRef } from '../../../src/providers/views.ts';
 import { eventually } from '../../support/eventually.ts';
 import { fresh, sandboxOf, signal } from './direct.ts';
 

@@ -1,8 +1,8 @@
-import { backends } from '../../../src/backends/open.ts';
+import { backends } from '../../../src/providers/open.ts';
 import { awsEnvironment } from '../../../src/local/aws/account.ts';
 import { tables } from '../../../src/local/aws/resources.ts';
-import { systemClock } from '../../../src/shared/host/system.ts';
-import { Cluster } from '../../../src/shared/runtime/cluster.ts';
+import { systemClock } from '../../../src/shared/util/real-system.ts';
+import { Cluster } from '../../../src/shared/kit/cluster.ts';
 
 export const { signal } = new AbortController();
 export const fresh = { since: Infinity };

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { searchRef } from '../../../src/backends/views.ts';
+import { searchRef } from '../../../src/providers/views.ts';
 import { fresh, sandboxOf, signal } from './direct.ts';
 
 const provider = { aws: { service: 'ParameterStore', region: 'us-east-1' } };

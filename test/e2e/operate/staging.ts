@@ -1,5 +1,5 @@
 import { afterEach, expect, test } from '@jest/globals';
-import { callServer } from '../../e2e/backends/stores.ts';
+import { callServer } from '../backends/stores.ts';
 import { readyOf } from '../../support/cluster.ts';
 import { eventually } from '../../support/eventually.ts';
 import { commandsOf, configure, emptyLedger, mark, stageOf } from './commands.ts';

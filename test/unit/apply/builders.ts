@@ -6,8 +6,8 @@ import * as kinds from 'outrigger/kinds';
 import { runController } from 'outrigger/testing';
 import * as z from 'zod';
 import { shops } from '../../../examples/builders.ts';
-import { crdsOf } from '../../../src/build/crds.ts';
-import { kindsOf } from '../../../src/build/app-kinds.ts';
+import { crdsOf } from '../../../src/tools/build/crds.ts';
+import { kindsOf } from '../../../src/tools/build/app-kinds.ts';
 import { formOf } from '../../../src/shared/apply/builders/forms.ts';
 import app from '../../fixtures/apply-app.ts';
 

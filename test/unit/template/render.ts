@@ -1,4 +1,4 @@
-import { Renderer } from '../../../src/controllers/external/template/index.ts';
+import { Renderer } from '../../../src/template/index.ts';
 
 export const now = Date.UTC(2031, 2, 4, 5, 6, 7);
 

@@ -1,10 +1,10 @@
 import { ConfigMap } from 'outrigger/kinds';
-import { backends } from '../../../src/backends/open.ts';
+import { backends } from '../../../src/providers/open.ts';
 import { externalControllers } from '../../../src/controllers/external/index.ts';
-import { systemClock } from '../../../src/shared/host/system.ts';
-import { silentLog } from '../../../src/shared/host/host.ts';
-import { Grant } from '../../../src/shared/runtime/cluster.ts';
-import { rehearse } from '../../../src/shared/runtime/rehearsal.ts';
+import { systemClock } from '../../../src/shared/util/real-system.ts';
+import { silentLog } from '../../../src/shared/util/system.ts';
+import { Grant } from '../../../src/shared/kit/cluster.ts';
+import { dryRun } from '../../../src/shared/runtime/reconcile/dry-run.ts';
 import { GivenObjects } from '../../../src/testing/given-objects.ts';
 import { accounts } from './stores.ts';
 
@@ -58,7 +58,7 @@ export function warmProcess() {
       log: silentLog,
     };
     try {
-      const { outcome } = await rehearse(controller, live, stage);
+      const { outcome } = await dryRun(controller, live, stage);
       const stored = outcome.children?.[0]?.data ?? {};
       const data = mapValues(stored, (value) => Buffer.from(value, 'base64').toString());
       return { data, status: outcome.status };

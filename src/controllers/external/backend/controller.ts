@@ -1,4 +1,4 @@
-import type { Backend, OpenBackend } from '../../../backends/backend.ts';
+import type { Backend, OpenBackend } from '../../../providers/backend.ts';
 import { defineController, type AnyController, type Context } from '../../../shared/index.ts';
 import type { BackendKind, BackendObject } from '../kinds/backend.ts';
 import { namePatterns } from './conditions.ts';

@@ -1,4 +1,4 @@
-import type { Token } from '../../../backends/providers.ts';
+import type { Token } from '../../../providers/providers.ts';
 import { TerminalError, type Context } from '../../../shared/index.ts';
 import { ConfigMap, Secret, ServiceAccount } from '../../../shared/kinds.ts';
 import type { BackendObject } from '../kinds/backend.ts';

@@ -1,6 +1,6 @@
-import type { Tags } from '../../../backends/backend.ts';
-import { invalidBackend } from '../../../backends/faults.ts';
-import type * as resolved from '../../../backends/providers.ts';
+import type { Tags } from '../../../providers/backend.ts';
+import { invalidBackend } from '../../../providers/faults.ts';
+import type * as resolved from '../../../providers/providers.ts';
 import type { Aws, Server, Vault, VaultAuth } from '../kinds/providers.ts';
 import { roleArnPattern } from '../kinds/providers.ts';
 import type { Credentials } from './credentials.ts';

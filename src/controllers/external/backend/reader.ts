@@ -6,8 +6,8 @@ import type {
   Listed,
   OpenBackend,
   RemoteValue,
-} from '../../../backends/backend.ts';
-import { isForbidden } from '../../../backends/grants/check.ts';
+} from '../../../providers/backend.ts';
+import { isForbidden } from '../../../providers/grants/check.ts';
 import type { Context } from '../../../shared/index.ts';
 import { Namespace } from '../../../shared/kinds.ts';
 import type { ReadOptions, SourceRef } from '../../../shared/unstable.ts';

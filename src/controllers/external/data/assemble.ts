@@ -1,5 +1,5 @@
 import { TerminalError } from '../../../shared/index.ts';
-import { bytesOf } from '../json.ts';
+import { bytesOf } from '../../../property/json.ts';
 import type { DataEntry, DataFromEntry, RemoteRef, Treatment } from '../kinds/entries.ts';
 import type { MissingSource, SyncSpec } from '../kinds/sync.ts';
 import { listed, quoted } from '../text.ts';

@@ -1,5 +1,5 @@
-import { searchRef, tagsRef } from '../../../backends/views.ts';
-import { finishAll } from '../../../shared/host/waiting.ts';
+import { searchRef, tagsRef } from '../../../providers/views.ts';
+import { finishAll } from '../../../shared/util/waiting.ts';
 import { TerminalError } from '../../../shared/index.ts';
 import type { Reader } from '../backend/reader.ts';
 import type { BackendRef, DataEntry, DataFromEntry, Find, RemoteRef } from '../kinds/entries.ts';

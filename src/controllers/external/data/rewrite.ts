@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { TerminalError } from '../../../shared/index.ts';
-import { bytesOf, writtenOf, type Json } from '../json.ts';
+import { bytesOf, writtenOf, type Json } from '../../../property/json.ts';
 import type { Merge, Rewrite } from '../kinds/entries.ts';
 import { patternAt } from '../patterns.ts';
 import type { Templates } from '../templates.ts';

@@ -1,10 +1,10 @@
-import type { Listed, Search, Tags } from '../../../backends/backend.ts';
-import { hasTags } from '../../../backends/store.ts';
-import { searchRef, tagsIn, tagsRef } from '../../../backends/views.ts';
-import { finishAll } from '../../../shared/host/waiting.ts';
+import type { Listed, Search, Tags } from '../../../providers/backend.ts';
+import { hasTags } from '../../../providers/store.ts';
+import { searchRef, tagsIn, tagsRef } from '../../../providers/views.ts';
+import { finishAll } from '../../../shared/util/waiting.ts';
 import { TerminalError } from '../../../shared/index.ts';
 import type { Reader, Value } from '../backend/reader.ts';
-import type { GoRegexp } from '../go-regexp.ts';
+import type { GoRegexp } from '../../../template/go-regexp.ts';
 import { textOf } from '../text.ts';
 
 export interface Match extends Value {

@@ -1,7 +1,7 @@
 import { TerminalError } from '../../../shared/index.ts';
-import { bytesOf, fieldsOf, parseJson, type Json } from '../json.ts';
+import { bytesOf, fieldsOf, parseJson, type Json } from '../../../property/json.ts';
 import type { RemoteRef } from '../kinds/entries.ts';
-import { PropertyError, propertyOf } from '../property/index.ts';
+import { PropertyError, propertyOf } from '../../../property/index.ts';
 import { quoted } from '../text.ts';
 
 const parsed = new WeakMap<Uint8Array, Json | string>();

@@ -1,5 +1,5 @@
 // The Secret in which an object's generated values are kept.
-import { digest } from '../../../shared/host/digest.ts';
+import { digest } from '../../../shared/util/digest.ts';
 import { TerminalError, type Context, type KubeObject, type Live } from '../../../shared/index.ts';
 import { Secret } from '../../../shared/kinds.ts';
 import { sizeOf, type Data } from '../data/keys.ts';

@@ -1,5 +1,5 @@
 // A field of a target whose generated value cannot be told from it, such as a hash, is kept whole.
-import { digest } from '../../../shared/host/digest.ts';
+import { digest } from '../../../shared/util/digest.ts';
 import type { Data } from '../data/keys.ts';
 import type { Content } from '../target/kinds.ts';
 import { textOf } from '../text.ts';

@@ -1,6 +1,6 @@
 // Finds, for each call of a generator or a random function, the value that it gave before.
 import * as z from 'zod';
-import { digest } from '../../../shared/host/digest.ts';
+import { digest } from '../../../shared/util/digest.ts';
 import { TerminalError } from '../../../shared/index.ts';
 import type { Data } from '../data/keys.ts';
 

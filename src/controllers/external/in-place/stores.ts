@@ -1,4 +1,4 @@
-import type { OpenBackend } from '../../../backends/backend.ts';
+import type { OpenBackend } from '../../../providers/backend.ts';
 import { defineController, type AnyController } from '../../../shared/index.ts';
 import { reach } from '../backend/controller.ts';
 import { credentialKinds } from '../backend/credentials.ts';

@@ -1,6 +1,6 @@
 // Schemas that several kinds share.
 import * as z from 'zod';
-import { durationPattern } from '../../../shared/host/duration.ts';
+import { durationPattern } from '../../../shared/util/duration.ts';
 import { rules } from '../../schemas.ts';
 
 export { choice, NamespaceName, ObjectName, rules } from '../../schemas.ts';

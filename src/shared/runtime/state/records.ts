@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { InventoryEntry } from '../../apply/inventory.ts';
-import { Reader } from '../ledger/records.ts';
+import { ReconcileKey } from '../dependencies/records.ts';
 
 /** Which version of a source a cluster with a propagation delay has, and which is on its way. */
 export const Stage = z.object({
@@ -24,14 +24,14 @@ export const Deletions = z.object({
 export type Deletions = z.infer<typeof Deletions>;
 
 /** When a cluster's share of a hub's object ends, and what is then to be deleted. */
-export const ShareExpiry = z.object({
-  reader: Reader,
+export const PlacementExpiry = z.object({
+  reader: ReconcileKey,
   at: z.number(),
   inventory: z.array(InventoryEntry),
   /** Of the children that have been seen. */
   uids: z.array(z.string()),
 });
-export type ShareExpiry = z.infer<typeof ShareExpiry>;
+export type PlacementExpiry = z.infer<typeof PlacementExpiry>;
 
 /** The controllers that the cell has run in a cluster. */
 export const ControllerHistory = z.object({

@@ -1,0 +1,61 @@
+import { DescribeClusterCommand, EKSClient } from '@aws-sdk/client-eks';
+import { STSClient } from '@aws-sdk/client-sts';
+import { SignatureV4 } from '@smithy/signature-v4';
+import { awsClientOptions } from '../../../shared/util/aws-client.ts';
+import { codedError } from '../../../shared/util/errors.ts';
+import type { Clock } from '../../../shared/util/system.ts';
+import type { Connection } from '../../../shared/kube/transport.ts';
+import type { Table } from '../../cell/tables/table.ts';
+import { Endpoints, type Endpoint } from './endpoints.ts';
+
+export interface Caller {
+  region: string;
+  credentials: { accessKeyId: string; secretAccessKey: string; sessionToken?: string };
+}
+
+interface EksCluster {
+  roleArn: string;
+  clusterName: string;
+  /** How old a description of it will do. */
+  maxAgeMs: number;
+}
+
+/** Each connection has a new token. */
+export function eksConnector(
+  ledgerTable: Table,
+  clock: Clock,
+): (cluster: EksCluster, caller: Caller) => Promise<Connection> {
+  const endpoints = new Endpoints(ledgerTable, clock);
+  return async ({ roleArn, clusterName, maxAgeMs }, caller) => {
+    const id = `${roleArn} ${caller.region} ${clusterName}`;
+    const { server, ca } = await endpoints.get(id, maxAgeMs, () => describe(clusterName, caller));
+    return { server, tls: { ca }, token: await token(clusterName, caller, new Date(clock.now())) };
+  };
+}
+
+async function describe(name: string, caller: Caller): Promise<Endpoint> {
+  const eks = new EKSClient({ ...awsClientOptions, ...caller });
+  const { cluster } = await eks.send(new DescribeClusterCommand({ name }));
+  const ca = cluster?.certificateAuthority?.data;
+  if (!cluster?.endpoint || !ca) throw codedError('NoEndpointYet', 'The cluster has no endpoint');
+  return { server: cluster.endpoint, ca: Buffer.from(ca, 'base64').toString() };
+}
+
+/** A signed call to STS, which we never make: the cluster does, to learn who signed it. */
+async function token(clusterName: string, caller: Caller, signingDate: Date): Promise<string> {
+  const { config } = new STSClient({ ...awsClientOptions, ...caller });
+  const { url } = config.endpointProvider({ Region: caller.region });
+  const signer = new SignatureV4({ ...caller, service: 'sts', sha256: config.sha256 });
+  const request = {
+    method: 'GET',
+    protocol: url.protocol,
+    hostname: url.hostname,
+    path: '/',
+    query: { Action: 'GetCallerIdentity', Version: '2011-06-15' },
+    headers: { host: url.host, 'x-k8s-aws-id': clusterName },
+  };
+  // The signer's default of an hour is refused. Whatever this says, the token lasts 15 minutes.
+  const { query = {} } = await signer.presign(request, { signingDate, expiresIn: 60 });
+  for (const [name, value] of Object.entries(query)) url.searchParams.set(name, String(value));
+  return `k8s-aws-v1.${Buffer.from(url.href).toString('base64url')}`;
+}

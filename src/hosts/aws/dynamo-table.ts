@@ -1,0 +1,144 @@
+import {
+  BatchWriteItemCommand,
+  ConditionalCheckFailedException,
+  DeleteItemCommand,
+  DynamoDBClient,
+  GetItemCommand,
+  PutItemCommand,
+  QueryCommand,
+  type AttributeValue,
+  type PutItemCommandInput,
+  type WriteRequest,
+} from '@aws-sdk/client-dynamodb';
+import { marshall, unmarshall } from '@aws-sdk/util-dynamodb';
+import pLimit from 'p-limit';
+import { busyClientOptions } from '../../shared/util/aws-client.ts';
+import { chunks } from '../../shared/util/chunks.ts';
+import { codedError } from '../../shared/util/errors.ts';
+import type { System } from '../../shared/util/system.ts';
+import { backOff, sleep } from '../../shared/util/waiting.ts';
+import { tableShape, type Expectation, type Row, type Table } from '../cell/tables/table.ts';
+
+type Item = Record<string, AttributeValue>;
+
+const maxBatchWrites = 25;
+const maxBatchAttempts = 5;
+
+const itemOf = (fields: object): Item => marshall(fields, { removeUndefinedValues: true });
+const rowOf = (item: Item): Row => unmarshall(item) as Row;
+
+/** Not by the document client, which builds a second middleware stack for each call. */
+export function dynamoTable(
+  TableName: string,
+  host: Omit<System, 'log'>,
+  dynamo = new DynamoDBClient(busyClientOptions),
+  abortSignal?: AbortSignal,
+): Table {
+  const options = abortSignal && { abortSignal };
+
+  async function writeBatch(writes: WriteRequest[], attempt = 1): Promise<void> {
+    const result = await dynamo.send(
+      new BatchWriteItemCommand({ RequestItems: { [TableName]: writes } }),
+      options,
+    );
+    const throttled = result.UnprocessedItems?.[TableName] ?? [];
+    if (throttled.length === 0) return;
+    if (attempt === maxBatchAttempts) {
+      throw codedError('UnprocessedItems', 'DynamoDB left writes undone');
+    }
+    await sleep(host.clock, backOff(attempt, 50, 1000, host.random), abortSignal);
+    await writeBatch(throttled, attempt + 1);
+  }
+
+  return {
+    until: (signal) => dynamoTable(TableName, host, dynamo, signal),
+
+    async get(key) {
+      const { Item } = await dynamo.send(
+        new GetItemCommand({ TableName, Key: itemOf(key), ConsistentRead: true }),
+        options,
+      );
+      return Item && rowOf(Item);
+    },
+
+    async query(pk, { cursor, limit } = {}) {
+      const { Items = [], LastEvaluatedKey } = await dynamo.send(
+        new QueryCommand({
+          TableName,
+          ConsistentRead: true,
+          KeyConditionExpression: 'pk = :pk',
+          ExpressionAttributeValues: itemOf({ ':pk': pk }),
+          ExclusiveStartKey: cursor === undefined ? undefined : itemOf({ pk, sk: cursor }),
+          Limit: limit,
+        }),
+        options,
+      );
+      return { rows: Items.map(rowOf), cursor: LastEvaluatedKey?.sk?.S };
+    },
+
+    async write(puts, deletes = []) {
+      const writes = [
+        ...puts.map((row) => ({ PutRequest: { Item: itemOf(row) } })),
+        ...deletes.map((key) => ({ DeleteRequest: { Key: itemOf(key) } })),
+      ];
+      await pLimit(4).map(chunks(writes, maxBatchWrites), (batch) => writeBatch(batch));
+    },
+
+    putIf: (row, expectation) =>
+      held(
+        dynamo.send(
+          new PutItemCommand({ TableName, Item: itemOf(row), ...condition(expectation) }),
+          options,
+        ),
+      ),
+
+    deleteIf: (key, expectation) =>
+      held(
+        dynamo.send(
+          new DeleteItemCommand({ TableName, Key: itemOf(key), ...condition(expectation) }),
+          options,
+        ),
+      ),
+
+    async due(cluster, time, limit) {
+      const { name, partitionKey, sortKey } = tableShape.dueIndex;
+      const { Items = [] } = await dynamo.send(
+        new QueryCommand({
+          TableName,
+          IndexName: name,
+          KeyConditionExpression: '#cluster = :cluster AND #due <= :time',
+          ExpressionAttributeNames: { '#cluster': partitionKey, '#due': sortKey },
+          ExpressionAttributeValues: itemOf({ ':cluster': cluster, ':time': time }),
+          Limit: limit,
+        }),
+        options,
+      );
+      return Items.map(rowOf);
+    },
+  };
+}
+
+function condition(
+  expectation: Expectation,
+): Pick<PutItemCommandInput, 'ConditionExpression' | `ExpressionAttribute${'Names' | 'Values'}`> {
+  if (expectation === 'absent') return { ConditionExpression: 'attribute_not_exists(pk)' };
+  if ('lacks' in expectation) {
+    const ExpressionAttributeNames = { '#attribute': expectation.lacks };
+    return { ConditionExpression: 'attribute_not_exists(#attribute)', ExpressionAttributeNames };
+  }
+  return {
+    ConditionExpression: '#attribute = :value',
+    ExpressionAttributeNames: { '#attribute': expectation.attribute },
+    ExpressionAttributeValues: itemOf({ ':value': expectation.value }),
+  };
+}
+
+async function held(write: Promise<unknown>): Promise<boolean> {
+  try {
+    await write;
+    return true;
+  } catch (error) {
+    if (error instanceof ConditionalCheckFailedException) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,80 @@
+import type { Expectation, Row, RowKey, RowPage, Table } from '../cell/tables/table.ts';
+
+/** DynamoDB, as far as the runtime uses it. Rows are kept as JSON. */
+export class MemoryTable implements Table {
+  readonly #partitions = new Map<string, Map<string, string>>();
+  /** Sees each row that is written. */
+  readonly #inspect: (json: string) => void;
+
+  constructor(inspect: (json: string) => void = () => undefined) {
+    this.#inspect = inspect;
+  }
+
+  clear(): void {
+    this.#partitions.clear();
+  }
+
+  get(key: RowKey): Promise<Row | undefined> {
+    return Promise.resolve(this.#row(key));
+  }
+
+  query(
+    pk: string,
+    { cursor = '', limit = Infinity }: { cursor?: string; limit?: number } = {},
+  ): Promise<RowPage> {
+    const keys = [...(this.#partitions.get(pk)?.keys() ?? [])].filter((sk) => sk > cursor).sort();
+    const rows = keys.slice(0, limit).flatMap((sk) => this.#row({ pk, sk }) ?? []);
+    // A full page has a cursor, even if nothing follows.
+    return Promise.resolve({ rows, cursor: rows.length === limit ? rows.at(-1)?.sk : undefined });
+  }
+
+  write(puts: readonly Row[], deletes: readonly RowKey[] = []): Promise<void> {
+    const keys = [...puts, ...deletes].map(({ pk, sk }) => JSON.stringify([pk, sk]));
+    if (new Set(keys).size < keys.length)
+      return Promise.reject(new Error('A batch has duplicates'));
+    for (const row of puts) {
+      const json = JSON.stringify(row);
+      this.#inspect(json);
+      this.#partitions.set(
+        row.pk,
+        (this.#partitions.get(row.pk) ?? new Map<string, string>()).set(row.sk, json),
+      );
+    }
+    for (const { pk, sk } of deletes) this.#partitions.get(pk)?.delete(sk);
+    return Promise.resolve();
+  }
+
+  async putIf(row: Row, expectation: Expectation): Promise<boolean> {
+    const holds = this.#holds(row, expectation);
+    if (holds) await this.write([row]);
+    return holds;
+  }
+
+  async deleteIf(key: RowKey, expectation: Expectation): Promise<boolean> {
+    const holds = this.#holds(key, expectation);
+    if (holds) await this.write([], [key]);
+    return holds;
+  }
+
+  due(cluster: string, time: number, limit: number): Promise<Row[]> {
+    const rows = this.#partitions
+      .values()
+      .flatMap((partition) => partition.values())
+      .filter((json) => json.includes('"due"'))
+      .map((json) => JSON.parse(json) as Row)
+      .filter((row) => row.cluster === cluster && Number(row.due) <= time);
+    return Promise.resolve([...rows].sort((a, b) => Number(a.due) - Number(b.due)).slice(0, limit));
+  }
+
+  #row({ pk, sk }: RowKey): Row | undefined {
+    const json = this.#partitions.get(pk)?.get(sk);
+    return json === undefined ? undefined : (JSON.parse(json) as Row);
+  }
+
+  #holds(key: RowKey, expectation: Expectation): boolean {
+    const row = this.#row(key);
+    if (expectation === 'absent') return !row;
+    if ('lacks' in expectation) return row?.[expectation.lacks] === undefined;
+    return row?.[expectation.attribute] === expectation.value;
+  }
+}

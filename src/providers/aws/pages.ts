@@ -1,0 +1,40 @@
+import { errorName } from '../../shared/util/errors.ts';
+import type { Clock } from '../../shared/util/system.ts';
+import { systemRandom } from '../../shared/util/real-system.ts';
+import { backOff, sleep } from '../../shared/util/waiting.ts';
+
+export interface Lister<Client> {
+  client: Client;
+  clock: Clock;
+  signal: AbortSignal;
+}
+
+/** For one page, on top of the SDK's own three attempts each time. */
+const mostWaits = 5;
+
+/**
+ * Goes through a listing to its last page, past any that are empty. A throttled page is asked for
+ * again, since to start over would spend the same quota on the pages that have come. A first page has
+ * none to lose, and is left to the retry of the pass.
+ */
+export async function* pagesOf<Page extends { NextToken?: string }>(
+  { clock, signal }: Lister<unknown>,
+  ask: (token: string | undefined, options: { abortSignal: AbortSignal }) => Promise<Page>,
+): AsyncIterable<Page> {
+  async function pageAt(token: string | undefined, waits = 0): Promise<Page> {
+    try {
+      return await ask(token, { abortSignal: signal });
+    } catch (error) {
+      if (!token || waits === mostWaits || errorName(error) !== 'ThrottlingException') throw error;
+      await sleep(clock, backOff(waits + 1, 250, 2000, systemRandom), signal);
+      return pageAt(token, waits + 1);
+    }
+  }
+
+  let token: string | undefined;
+  do {
+    const page = await pageAt(token);
+    yield page;
+    token = page.NextToken;
+  } while (token);
+}

@@ -1,0 +1,67 @@
+import {
+  DescribeParametersCommand,
+  GetParametersByPathCommand,
+  type Parameter,
+  type SSMClient,
+} from '@aws-sdk/client-ssm';
+import { errorName } from '../../shared/util/errors.ts';
+import type { Tags } from '../backend.ts';
+import { denied } from '../faults.ts';
+import { isDenied } from './errors.ts';
+import { pagesOf, type Lister } from './pages.ts';
+
+interface Query {
+  /** With its closing slash. */
+  folder: string;
+  tags: Tags;
+  /** The tenant may read all that is in it. */
+  isGranted: boolean;
+}
+
+type Entries = AsyncIterable<Pick<Parameter, 'Name' | 'Type'>>;
+
+/**
+ * `GetParametersByPath` has by far the larger quota. But it knows no tags, and it fetches every value
+ * in the folder, granted or not. A role may be allowed either call alone.
+ */
+export async function* parametersIn(lister: Lister<SSMClient>, query: Query): Entries {
+  const { folder, tags, isGranted } = query;
+  const isByPath = isGranted && Object.keys(tags).length === 0;
+  try {
+    if (isByPath) {
+      yield* byPath(lister, folder);
+      return;
+    }
+  } catch (error) {
+    if (!isDenied(error)) throw error;
+  }
+  try {
+    yield* described(lister, query);
+  } catch (error) {
+    if (!isDenied(error)) throw error;
+    const either = isByPath ? `ssm:GetParametersByPath on ${folder}*, or ` : '';
+    const mend = `IAM must allow ${either}ssm:DescribeParameters.`;
+    throw denied(`list ${folder} in ParameterStore`, errorName(error), mend);
+  }
+}
+
+/** IAM checks the path as it is sent, and `/a/*` matches it only with its closing slash. */
+async function* byPath(lister: Lister<SSMClient>, Path: string): Entries {
+  const input = { Path, Recursive: true, WithDecryption: false };
+  const pages = pagesOf(lister, (NextToken, options) =>
+    lister.client.send(new GetParametersByPathCommand({ ...input, NextToken }), options),
+  );
+  for await (const { Parameters = [] } of pages) yield* Parameters;
+}
+
+async function* described(lister: Lister<SSMClient>, { folder, tags }: Query): Entries {
+  const ParameterFilters = [
+    { Key: 'Path', Option: 'Recursive', Values: [folder.replace(/(?<=.)\/$/, '')] },
+    ...Object.entries(tags).map(([name, value]) => ({ Key: `tag:${name}`, Values: [value] })),
+  ];
+  const input = { ParameterFilters, MaxResults: 50 };
+  const pages = pagesOf(lister, (NextToken, options) =>
+    lister.client.send(new DescribeParametersCommand({ ...input, NextToken }), options),
+  );
+  for await (const { Parameters = [] } of pages) yield* Parameters;
+}

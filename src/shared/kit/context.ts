@@ -1,0 +1,153 @@
+import type { Log } from '../util/system.ts';
+import type { Client } from '../kube/kind-client.ts';
+import type { Kind, ObjectOf } from '../kube/kind.ts';
+import type { KubeObject, Live, ObjectRef } from '../kube/objects.ts';
+import type { Selector } from '../kube/selectors.ts';
+import type { Cluster } from './cluster.ts';
+import type { Permit } from './controller.ts';
+import type { Index } from './define-index.ts';
+import type { Source, SourceRef } from './source.ts';
+
+/**
+ * A pass's way to the world. Whatever it gets, lists, looks up or reads, found or not, wakes the
+ * controller when it changes. Nothing is kept from one pass to the next.
+ */
+export interface Context<Declared = never, Writes extends Permit = never> {
+  cluster: Cluster;
+  /** Aborts when the pass has run out of time. */
+  signal: AbortSignal;
+  log: Log;
+  /** The field manager under which this object's children and the client's writes are made. */
+  fieldManager: string;
+
+  /** Reads the live object. The namespace defaults to that of the object being reconciled. */
+  get<K extends Kind & Declared>(
+    kind: K,
+    ref: ObjectRef,
+    options?: GetOptions,
+  ): Promise<Live<ObjectOf<K>> | undefined>;
+
+  /** Lists live objects: in all namespaces, unless one is given. */
+  list<K extends Kind & Declared>(kind: K, query?: ListQuery): Promise<Live<ObjectOf<K>>[]>;
+
+  /** Lists the live objects that have a key, or any of several, in an index. No other object wakes the controller. */
+  lookup<I extends Index & Declared>(
+    index: I,
+    key: string | readonly string[],
+    query?: ListQuery,
+  ): Promise<Live<ObjectOf<I['kind']>>[]>;
+
+  /** A client for a declared kind, with the verbs that `writes` gives it. Its reads wake nobody. */
+  client<K extends (Kind & Declared) | Writes['kind']>(
+    kind: K,
+  ): Pick<Client<K>, 'get' | 'list' | 'page' | VerbsOn<K, Writes>>;
+
+  /** A token of a ServiceAccount, good for ten minutes. It needs `requestsTokens`. */
+  token(account: ObjectRef, audiences?: readonly string[]): Promise<string>;
+
+  /**
+   * A digest of values that is safe to show: it is keyed, so none can be guessed from it. It differs for
+   * each controller and object, and once the cluster has been registered anew.
+   */
+  digest(...values: unknown[]): string;
+
+  /** How one of the cell's clusters is, if it is registered. It needs `hub`. A change is noticed within a heartbeat. */
+  health(cluster: string): Promise<ClusterHealth | undefined>;
+
+  /** Has the app's controllers of a kind look at one of its objects, once this pass has ended. */
+  enqueue(kind: Kind, ref: ObjectRef): void;
+
+  /**
+   * Reads a backend. Change events wake the reader, and so do version checks if asked for.
+   * @beta
+   */
+  read<V>(source: Source<V>, ref: SourceRef, options?: ReadOptions): Promise<Supply<V>>;
+
+  /**
+   * Counts a deletion that a source's disappearance calls for against the cluster's cap. If it is refused,
+   * keep the ticket in status and show it from then on. With `names`, there is one deletion for each, and
+   * either all are admitted or none.
+   * @beta
+   */
+  admitDeletion(ticket?: number, names?: readonly string[]): Promise<DeletionRefusal | undefined>;
+
+  /**
+   * Makes the version checks that readers have asked of this object and that are due, and wakes the
+   * readers of what has moved. Returns how many versions the backend told.
+   * @beta
+   */
+  refresh(open: OpenSource): Promise<number>;
+}
+
+type VerbsOn<K, Writes> = Writes extends Permit
+  ? K extends Writes['kind']
+    ? Writes['verbs'][number]
+    : never
+  : never;
+
+export interface ClusterHealth {
+  /** Its watcher has been heard within three intervals. */
+  isHeartbeatCurrent: boolean;
+  /** Whether its API server answered then. Absent if the heartbeat is not current. */
+  isReachable?: boolean;
+  /** Of Kubernetes, as last seen. */
+  version?: string;
+}
+
+export interface GetOptions {
+  /** Leaves out the object's status, so that a change to nothing else does not wake the reader. */
+  ignoreStatus?: boolean;
+}
+
+export interface ListQuery {
+  namespace?: string;
+  labelSelector?: Selector;
+}
+
+export interface ReadOptions {
+  check?: CheckRequest;
+  /** The source wakes the reader only until a pass has succeeded. */
+  once?: boolean;
+  /** The revision that the reader was last given. It keeps that while a newer one is withheld. */
+  had?: string;
+  /** The reader is making its target anew. Only a hold then keeps it at `had`, and a delay does not. */
+  isRemade?: boolean;
+  /** The reader's sync windows are closed, so it keeps `had` unless the latest was pushed. */
+  stays?: boolean;
+}
+
+export interface Supply<V> {
+  /** Absent if the backend confirms that there is none, or if it is unavailable. */
+  value?: V;
+  /** Tells this value from any other of its key. */
+  revision?: string;
+  withheld?: Withheld;
+  /** The latest version is withheld, and there is no other to give. */
+  isUnavailable?: true;
+  /** The reader had another version, and somebody has pushed this one. */
+  isPushed?: true;
+}
+
+export interface Withheld {
+  reason: 'Held' | 'Delayed';
+  message: string;
+  /** The latest version, unless that is the one which was given. */
+  waiting?: { revision: string; version: string };
+  until?: string;
+}
+
+export interface DeletionRefusal {
+  ticket: number;
+  message: string;
+  /** Seconds until it is worth asking again. */
+  after: number;
+}
+
+export interface CheckRequest {
+  everySeconds: number;
+  /** The object whose controller makes the check, by calling `refresh`. */
+  by: { controller: string; object: KubeObject };
+}
+
+/** Gives the source as the readers in a namespace see it. A terminal error says that they cannot. */
+export type OpenSource = (namespace: string | undefined) => Promise<Source<unknown>>;

@@ -1,0 +1,146 @@
+import type { ListQuery } from '../../kit/context.ts';
+import type { Index } from '../../kit/define-index.ts';
+import { RetryableError } from '../../kit/errors.ts';
+import type { Kube } from '../../kube/client.ts';
+import { groupOf, type Kind } from '../../kube/kind.ts';
+import type { Live, ObjectRef } from '../../kube/objects.ts';
+import { selectorText } from '../../kube/selectors.ts';
+import { keyOf, objectVersion } from '../../messages/key.ts';
+import { dependencyId, type Dependency } from './records.ts';
+import { indexTopic, listTopic, objectTopic, wholeObject, withoutStatus } from './topics.ts';
+import type { DependencyTracker } from './tracker.ts';
+
+const maxListings = 4;
+
+/** What one pass has read of its cluster. Each read stores its edge first, and none outlives the pass. */
+export class ObjectReader {
+  readonly #kube: Pick<Kube, 'get' | 'list'>;
+  readonly #reads: DependencyTracker;
+  readonly #objects = new Map<string, Promise<Live | undefined>>();
+  /** The topics of what the controller has seen, as against what was read to apply its children. */
+  readonly #consulted = new Set<string>();
+  #outdated = false;
+
+  constructor(kube: Pick<Kube, 'get' | 'list'>, reads: DependencyTracker) {
+    this.#kube = kube;
+    this.#reads = reads;
+  }
+
+  /** For an apply, to which status is nothing. It builds on what the controller saw, if it looked. */
+  child(kind: Kind, ref: ObjectRef): Promise<Live | undefined> {
+    const seen = this.#objects.get(dependencyId(onObject(kind, ref)));
+    return seen ?? this.#live(kind, ref, withoutStatus);
+  }
+
+  async get(kind: Kind, ref: ObjectRef, ignoreStatus = false): Promise<Live | undefined> {
+    this.#consulted.add(onObject(kind, ref).topic);
+    const live = await this.#live(kind, ref, ignoreStatus ? withoutStatus : wholeObject);
+    return live && structuredClone(ignoreStatus ? { ...live, status: undefined } : live);
+  }
+
+  list(kind: Kind, query: ListQuery): Promise<Live[]> {
+    return this.#matches(kind, query, [kindTopic(kind, query)], () => true);
+  }
+
+  async lookup(index: Index, keys: readonly string[], query: ListQuery): Promise<Live[]> {
+    const { kind } = index;
+    const wanted = new Set(keys);
+    const faults: unknown[] = [];
+    const hasKey = (live: Live): boolean => {
+      try {
+        return index.keys(kind.parse(live)).some((key) => wanted.has(key));
+      } catch (error) {
+        // Counted as a match, the object gets an edge, and so its mend wakes the reader.
+        return faults.push(error) > 0;
+      }
+    };
+    const namespace = kind.namespaced ? query.namespace : undefined;
+    const topics = Array.from(wanted, (key) => indexTopic(index, key, namespace));
+    const matches = await this.#matches(kind, query, topics, hasKey);
+    if (faults.length > 0) throw faults[0];
+    return matches;
+  }
+
+  /** Notes a write that was conditional on the version `base`. Its event will be no news. */
+  written(kind: Kind, ref: ObjectRef, base: string | undefined, result: Live | undefined): void {
+    for (const variant of [wholeObject, withoutStatus]) {
+      const dependency = onObject(kind, ref, variant);
+      if (
+        base !== undefined &&
+        this.#reads.wrote(dependency, base, objectVersion(result?.metadata))
+      ) {
+        this.#objects.set(dependencyId(dependency), Promise.resolve(result));
+      } else this.#objects.delete(dependencyId(dependency));
+    }
+  }
+
+  async childWritten(kind: Kind, ref: ObjectRef, result: Live | undefined): Promise<void> {
+    const before = await this.child(kind, ref);
+    this.written(kind, ref, objectVersion(before?.metadata), result);
+    const topics = [onObject(kind, ref).topic, kindTopic(kind, {}), kindTopic(kind, ref)];
+    if (topics.some((topic) => this.#consulted.has(topic))) this.#outdated = true;
+  }
+
+  /** Whether a child that the controller has seen, or could have in a list, has been written since. */
+  takeOutdated(): boolean {
+    const outdated = this.#outdated;
+    this.#outdated = false;
+    this.#consulted.clear();
+    return outdated;
+  }
+
+  /** A pass reads each object once, so it acts on one version of it. */
+  #live(kind: Kind, ref: ObjectRef, variant: string): Promise<Live | undefined> {
+    const dependency = onObject(kind, ref, variant);
+    const read = async (): Promise<Live | undefined> => {
+      await this.#reads.announce([dependency]);
+      const live = await this.#kube.get(kind, ref);
+      this.#reads.saw(dependency, objectVersion(live?.metadata));
+      return live;
+    };
+    const reading = this.#objects.get(dependencyId(dependency)) ?? read();
+    this.#objects.set(dependencyId(dependency), reading);
+    return reading;
+  }
+
+  async #matches(
+    kind: Kind,
+    query: ListQuery,
+    topics: readonly string[],
+    matches: (live: Live) => boolean,
+  ): Promise<Live[]> {
+    const reads = this.#reads;
+    const options = {
+      namespace: query.namespace,
+      labelSelector: selectorText(query.labelSelector),
+    };
+    const memberships = topics.map((topic) => ({ topic, variant: wholeObject }));
+    this.#consulted.add(kindTopic(kind, query));
+    await reads.announce(memberships);
+
+    // A match is known only once it has been read, too late for its edge: so list again.
+    for (let listing = 1; listing <= maxListings; listing++) {
+      const objects = (await this.#kube.list(kind, options)).filter(matches);
+      const edges = objects.map(({ metadata }) => onObject(kind, metadata));
+      const covered = edges.every((edge) => reads.isAnnounced(edge));
+      await reads.announce(edges);
+      if (!covered) continue;
+      for (const membership of memberships) reads.saw(membership, 'listed');
+      for (const { metadata } of objects)
+        reads.saw(onObject(kind, metadata), objectVersion(metadata));
+      return objects;
+    }
+    throw new RetryableError('ListUnsettled', `New ${kind.plural} keep appearing in the list.`);
+  }
+}
+
+function onObject(kind: Kind, ref: ObjectRef, variant = wholeObject): Dependency {
+  return { topic: objectTopic(keyOf(kind, ref)), variant };
+}
+
+function kindTopic(kind: Kind, { namespace }: ListQuery): string {
+  return listTopic(
+    { group: groupOf(kind), kind: kind.kind },
+    kind.namespaced ? namespace : undefined,
+  );
+}

@@ -1,0 +1,29 @@
+import { digest } from '../../util/digest.ts';
+import { groupOf } from '../../kube/kind.ts';
+import { keyText, kindText, type Key } from '../../messages/key.ts';
+import type { Index } from '../../kit/define-index.ts';
+
+export const objectTopic = (key: Key): string => `object/${keyText(key)}`;
+export const isObjectTopic = (topic: string): boolean => topic.startsWith('object/');
+
+/** With no namespace, the topic of lists across all of them. */
+export const listTopic = (kind: Pick<Key, 'group' | 'kind'>, namespace?: string): string =>
+  `list/${kindText(kind)}/${namespace ?? '*'}`;
+
+export function indexTopic({ name, kind }: Index, key: string, namespace?: string): string {
+  const within = kindText({ group: groupOf(kind), kind: kind.kind });
+  return `index/${within}/${namespace ?? '*'}/${digest(name, key)}`;
+}
+
+export const sourceTopic = (location: string): string => `source/${location}`;
+export const isSourceTopic = (topic: string): boolean => topic.startsWith('source/');
+
+/** The health of a hub's clusters. Each is a variant. */
+export const fleetTopic = 'fleet';
+
+/** What a hub and its clusters wake each other with. They have no edges. */
+export const [requestsTopic, receiptsTopic] = ['hub', 'receipts'];
+
+/** The variants of an object's topic. */
+export const wholeObject = '';
+export const withoutStatus = 'no-status';

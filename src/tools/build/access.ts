@@ -1,0 +1,68 @@
+import { distinctKinds, groupOf, sameKind, type Kind } from '../../shared/kube/kind.ts';
+import type { WatchedKind } from '../../shared/messages/watch-list.ts';
+import type { App } from '../../shared/kit/app.ts';
+import type { AnyController, Rule } from '../../shared/kit/controller.ts';
+import { kindsOf, watchList } from './app-kinds.ts';
+import { functionRules, rule } from '../../shared/kit/rights.ts';
+
+/** Who needs what of a cluster. The chart makes its roles and the watcher's settings from this. */
+export interface Access {
+  clusterWide: Reach;
+  /** For an installation that serves only some namespaces. */
+  confined: Reach;
+  userRoles: Record<'view' | 'edit', Rule[]>;
+}
+
+interface Reach {
+  kinds: WatchedKind[];
+  watcher: Rule[];
+  functions: Rule[];
+  /** The kinds whose objects get a Ready condition. */
+  readyKinds: Record<'group' | 'version' | 'kind' | 'plural', string>[];
+}
+
+export function accessOf(app: App): Access {
+  const defined = kindsOf(app).filter(({ definition }) => definition);
+  const editable = defined.filter(
+    (kind) =>
+      kind.namespaced &&
+      app.controllers.filter((each) => sameKind(each.kind, kind)).every(staysHome),
+  );
+  return {
+    clusterWide: reachOf(app, () => true),
+    confined: reachOf(
+      { controllers: app.controllers.filter(({ hub }) => !hub) },
+      ({ namespaced }) => namespaced,
+    ),
+    userRoles: {
+      view: defined.map((kind) => rule(kind, ['get', 'list', 'watch'])),
+      edit: editable.map((kind) =>
+        rule(kind, ['create', 'update', 'patch', 'delete', 'deletecollection']),
+      ),
+    },
+  };
+}
+
+function reachOf(app: App, isServed: (kind: Pick<Kind, 'namespaced'>) => boolean): Reach {
+  const controllers = app.controllers.filter(({ kind }) => isServed(kind));
+  const kinds = watchList({ controllers }).filter(isServed);
+  const reported = distinctKinds(controllers.map(({ kind }) => kind));
+  return {
+    kinds,
+    watcher: kinds.map((kind) => rule(kind, ['list', 'watch'])),
+    functions: functionRules(controllers, isServed),
+    readyKinds: reported
+      .filter(({ definition }) => definition)
+      .map(({ apiVersion, kind, plural }) => {
+        const group = groupOf({ apiVersion });
+        return { group, version: apiVersion.slice(group.length + 1), kind, plural };
+      }),
+  };
+}
+
+/** Otherwise whoever may write its kind would borrow rights beyond their own namespace. */
+function staysHome(controller: AnyController): boolean {
+  const { hub, allowCrossNamespace, allowClusterScoped, extraRules = [], writes = [] } = controller;
+  if (hub || allowCrossNamespace || allowClusterScoped || extraRules.length > 0) return false;
+  return writes.every(({ kind }) => kind.namespaced);
+}

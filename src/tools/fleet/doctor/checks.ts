@@ -1,0 +1,129 @@
+// What the evidence says of each link. One that fails only because another does is left unchecked.
+import { slowServer } from '../../../shared/kube/errors.ts';
+import { objectText } from '../../../shared/kube/objects.ts';
+import { signature, suspensionOf } from '../../../shared/runtime/operating.ts';
+import type { Evidence } from './evidence.ts';
+import { broken, ok, some, unchecked, type Check, type Link } from './links.ts';
+
+const upgrade = "Install or upgrade the cell's chart in this cluster, with helm upgrade --install.";
+
+const isReached = ({ findings }: Evidence): boolean =>
+  findings !== undefined && findings.unreachable === undefined;
+
+function crds(evidence: Evidence): Check {
+  const missing = evidence.findings?.missingKinds ?? [];
+  if (missing.length > 0)
+    return broken(
+      `The cluster lacks the CRD of ${some(missing)}.`,
+      `${upgrade} Another project's CRD comes with that project.`,
+    );
+  return isReached(evidence) ? ok : unchecked;
+}
+
+function rbac(evidence: Evidence): Check {
+  const { findings: { denied = [] } = {}, deniedToWatcher = [] } = evidence;
+  if (denied.length > 0) return broken(`The functions may not ${some(denied)}.`, upgrade);
+  if (deniedToWatcher.length > 0)
+    return broken(`The watcher may not ${some(deniedToWatcher)}.`, upgrade);
+  return isReached(evidence) ? ok : unchecked;
+}
+
+function watcher(evidence: Evidence): Check {
+  const {
+    inside,
+    entry: { lease },
+  } = evidence;
+  if (inside?.heartbeat?.isLate === false) return ok;
+  // A heartbeat needs every link up to the API server.
+  if (!inside || rbac(evidence) !== ok) return unchecked;
+  return broken(
+    inside.heartbeat
+      ? `No heartbeat has come since ${inside.heartbeat.time}, though the function works.`
+      : 'No heartbeat has ever come, though the function works.',
+    `The watcher is down, or cannot send to this cell's queue. Run: kubectl -n ${lease.namespace} logs deployment/${lease.name}-watcher`,
+  );
+}
+
+function queue({ queueFault }: Evidence): Check {
+  return queueFault === undefined
+    ? ok
+    : broken(
+        queueFault,
+        'If the queue is gone, remove the cluster from the cell, deploy, and add it again.',
+      );
+}
+
+function fn({ entry, findings, queueFault, ledgerFault, inside }: Evidence): Check {
+  const suspension = suspensionOf(entry.orders);
+  if (suspension)
+    return broken(
+      `The cluster is suspended ${signature(suspension)}.`,
+      `Run: outrigger resume --cluster ${entry.name}`,
+    );
+  if (ledgerFault !== undefined)
+    return broken(
+      ledgerFault,
+      'The functions cannot work without the ledger. Make the table anew, empty: it is rebuilt.',
+    );
+  if (findings) return ok;
+  if (queueFault !== undefined || !inside) return unchecked;
+  return broken(
+    'The queue took a probe, and reconcile did not answer it.',
+    "Check that the queue's event source mapping is enabled, and that reconcile neither crashes nor is throttled. A long backlog does this too.",
+  );
+}
+
+function reach(evidence: Evidence): Check {
+  const {
+    findings,
+    inside,
+    entry: { access },
+  } = evidence;
+  if (findings?.unreachable === undefined) {
+    if (findings || inside || queue(evidence) !== ok) return findings ? ok : unchecked;
+    return broken(
+      'Neither the function nor this machine has an answer from the API server.',
+      'See whether the cluster is up, and whether it is overloaded.',
+    );
+  }
+  if (findings.unreachable === slowServer)
+    return broken(
+      `${slowServer}.`,
+      "Look at the API server's load, and at what Priority and Fairness queues or rejects. If the functions cause it, lower the cluster's maxConcurrency.",
+    );
+  const login =
+    access.type === 'eks'
+      ? `the access entry of ${access.roleArn}`
+      : `the kubeconfig in the secret ${access.secretId}`;
+  const mend = inside
+    ? `This machine reaches it, so check the function's network, and ${login}.`
+    : 'See whether the cluster is up.';
+  return broken(`${findings.unreachable}.`, mend);
+}
+
+function grants({ inside }: Evidence): Check {
+  if (!inside) return unchecked;
+  const refused = inside.objects.filter(
+    ({ reason }) => reason === 'Forbidden' || reason === 'AccessDenied',
+  );
+  const [first] = refused;
+  if (!first) return ok;
+  const names = refused.map(({ kind, namespace, name }) =>
+    objectText({ kind, metadata: { namespace, name } }),
+  );
+  const mend =
+    first.reason === 'Forbidden'
+      ? 'Add the grant to the cluster, and deploy. To print the grants that are needed, run: outrigger import --from-cluster -A --grants'
+      : "The grant is there, and the backend refuses: check the key's own policy, its KMS key, and the role's trust.";
+  return broken(`${some(names)}: ${first.message}`, mend);
+}
+
+export const checks: Record<Exclude<Link, 'events'>, (evidence: Evidence) => Check> = {
+  crds,
+  rbac,
+  watcher,
+  queue,
+  function: fn,
+  reach,
+  grants,
+};

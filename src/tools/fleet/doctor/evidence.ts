@@ -1,0 +1,93 @@
+// What can be learnt of one cluster: through the function, and from this machine.
+import { UserError } from '../../build/errors.ts';
+import { installationOf } from '../../build/installation.ts';
+import { KubeError } from '../../../shared/kube/errors.ts';
+import { deniedAmong } from '../../../shared/kube/rights.ts';
+import type { Findings } from '../../../shared/runtime/operating.ts';
+import { AwsError } from '../aws.ts';
+import type { Fleet } from '../fleet.ts';
+import { listServed, standingOf, type Standing } from '../objects.ts';
+import type { Entry } from '../registry.ts';
+import { sendProbe } from '../requests.ts';
+import { heartbeatOf, type Heartbeat } from '../status.ts';
+
+export interface Evidence {
+  entry: Entry;
+  /** Why the queue took no probe. */
+  queueFault?: string;
+  /** Why the answer could not be looked for. */
+  ledgerFault?: string;
+  /** Absent if the function did not answer. */
+  findings?: Findings;
+  /** Absent if the API server cannot be asked from here. */
+  inside?: { heartbeat: Heartbeat | null; objects: Standing[] };
+  /** What the watcher may not do. Absent if the user may not ask. */
+  deniedToWatcher?: string[];
+}
+
+/** The function gives up on an API server in less. */
+const graceMs = 6000;
+
+export async function gather(fleet: Fleet, entry: Entry, signal: AbortSignal): Promise<Evidence> {
+  const looking = fleet.ask(
+    async (cluster) => {
+      const [heartbeat, all] = await Promise.all([
+        heartbeatOf(cluster, entry),
+        listServed(cluster, fleet.options.namespace),
+      ]);
+      return [{ heartbeat, objects: all.map((live) => standingOf(entry.name, live)) }];
+    },
+    [entry],
+  );
+  // Passes that hang on a dead cluster hold its probe up, and there is little more to learn.
+  const impatience = new AbortController();
+  const grace = AbortSignal.timeout(graceMs);
+  void looking.then(
+    ([inside]) => {
+      const giveUp = (): void => impatience.abort();
+      if (!inside && grace.aborted) giveUp();
+      else if (!inside) grace.addEventListener('abort', giveUp);
+    },
+    () => undefined,
+  );
+
+  const probed = await probe(fleet, entry, AbortSignal.any([signal, impatience.signal]));
+  const [inside] = await looking;
+  const deniedToWatcher =
+    inside && probed.findings && (await deniedToWatcherOf(fleet, entry, probed.findings));
+  return { entry, ...probed, inside, deniedToWatcher };
+}
+
+async function probe(
+  { cell }: Fleet,
+  entry: Entry,
+  signal: AbortSignal,
+): Promise<Pick<Evidence, 'queueFault' | 'ledgerFault' | 'findings'>> {
+  const answer = await sendProbe(cell, entry).catch(faultOf);
+  if (typeof answer === 'string') return { queueFault: answer };
+  const findings = await answer(signal).catch(faultOf);
+  return typeof findings === 'string' ? { ledgerFault: findings } : { findings };
+}
+
+/** A right that the user lacks is no fault of the cell's. */
+function faultOf(error: unknown): string {
+  if (!(error instanceof UserError) || (error instanceof AwsError && error.isDenied)) throw error;
+  return error.message;
+}
+
+async function deniedToWatcherOf(
+  fleet: Fleet,
+  entry: Entry,
+  { watched }: Findings,
+): Promise<string[] | undefined> {
+  const { name, namespace = '' } = installationOf(entry.lease.name, entry.lease.namespace).subjects
+    .watcher;
+  const rights = watched.flatMap((each) => ['list', 'watch'].map((verb) => ({ ...each, verb })));
+  const { kube } = await fleet.reach(entry);
+  return deniedAmong(kube, rights, `system:serviceaccount:${namespace}:${name}`).catch(
+    (error: unknown) => {
+      if (!(error instanceof KubeError)) throw error;
+      return undefined;
+    },
+  );
+}

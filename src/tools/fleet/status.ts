@@ -1,0 +1,106 @@
+import type { UserCluster } from '../migrate/cluster.ts';
+import { Lease } from '../../shared/kube/built-in.ts';
+import type { Overrides } from '../../shared/runtime/operating.ts';
+import type { Fleet } from './fleet.ts';
+import { listServed, standingOf } from './objects.ts';
+import type { Entry } from './registry.ts';
+
+export interface Heartbeat {
+  time: string;
+  /** The next should have come by now. */
+  isLate: boolean;
+}
+
+/** The CLI's JSON, so fields may only be added. What could not be asked is left out. */
+export interface ClusterStatus extends Pick<Overrides, 'holds' | 'suspensions'> {
+  cluster: string;
+  /** Null if there has been none. */
+  heartbeat?: Heartbeat | null;
+  backlog?: number;
+  deadLetters?: number;
+  objects?: Record<'ready' | 'failing' | 'pending', number>;
+  propagationDelay?: number;
+  areDeletionsStopped?: boolean;
+}
+
+export interface CellStatus {
+  cell: string;
+  clusters: ClusterStatus[];
+  notify: Record<'backlog' | 'deadLetters', number>;
+}
+
+export async function statusOf(fleet: Fleet): Promise<CellStatus> {
+  const { cell } = fleet;
+  const { name, notifyQueueUrl, notifyDeadLetterUrl } = cell.description;
+  const [inside, outside, backlog, deadLetters] = await Promise.all([
+    fleet.ask(async (cluster, entry) => {
+      const [heartbeat, all] = await Promise.all([
+        heartbeatOf(cluster, entry),
+        listServed(cluster, fleet.options.namespace),
+      ]);
+      const count = (ready: string): number =>
+        all.filter((live) => standingOf(entry.name, live).ready === ready).length;
+      return [
+        {
+          cluster: entry.name,
+          heartbeat,
+          objects: { ready: count('True'), failing: count('False'), pending: count('Unknown') },
+        },
+      ];
+    }),
+    fleet.each(async (entry) => {
+      const [backlog, deadLetters, areDeletionsStopped] = await Promise.all([
+        cell.depthOf(entry.queue.url),
+        cell.depthOf(entry.queue.deadLetterUrl),
+        isStopped(fleet, entry),
+      ]);
+      return [{ cluster: entry.name, backlog, deadLetters, areDeletionsStopped }];
+    }),
+    cell.depthOf(notifyQueueUrl),
+    cell.depthOf(notifyDeadLetterUrl),
+  ]);
+  const clusters = fleet.entries.map(
+    ({ name: cluster, propagationDelay, orders: { holds, suspensions } }) => {
+      const isIts = (part: { cluster: string }): boolean => part.cluster === cluster;
+      return {
+        cluster,
+        ...inside.find(isIts),
+        ...outside.find(isIts),
+        propagationDelay,
+        holds,
+        suspensions,
+      };
+    },
+  );
+  return { cell: name, clusters, notify: { backlog, deadLetters } };
+}
+
+export async function isStopped({ cell }: Fleet, entry: Entry): Promise<boolean> {
+  const deletions = await cell.deletions(entry);
+  return (
+    deletions?.isStopped === true && deletions.approval >= (entry.orders.approval?.number ?? 0)
+  );
+}
+
+export async function heartbeatOf(
+  cluster: UserCluster,
+  { lease }: Entry,
+): Promise<Heartbeat | null> {
+  const { renewTime, leaseDurationSeconds = 0 } = (await cluster.get(Lease, lease))?.spec ?? {};
+  if (!renewTime) return null;
+  const time = new Date(renewTime);
+  // A Lease lasts for three heartbeats.
+  return {
+    time: time.toISOString(),
+    isLate: Date.now() - time.getTime() > (leaseDurationSeconds * 1000 * 2) / 3,
+  };
+}
+
+export function isWell({
+  heartbeat,
+  deadLetters,
+  objects,
+  areDeletionsStopped,
+}: ClusterStatus): boolean {
+  return heartbeat?.isLate === false && !deadLetters && !objects?.failing && !areDeletionsStopped;
+}

@@ -1,0 +1,60 @@
+// A suspension is in the registry, where no GitOps tool can undo it.
+import { InputError } from '../generate/errors.ts';
+import { keyText, type Key } from '../../shared/messages/key.ts';
+import { suspensionOf, type Overrides, type Signed } from '../../shared/runtime/operating.ts';
+import type { Fleet } from './fleet.ts';
+import { keyIn, type Named } from './kinds.ts';
+
+/** The CLI's JSON, so fields may only be added. */
+export interface Switch {
+  cluster: string;
+  /** Absent: the whole cluster. */
+  object?: Key;
+  /** False if it was so already. */
+  changed: boolean;
+}
+
+/** Without an object, the clusters themselves. */
+export async function suspend(
+  fleet: Fleet,
+  named: Named | undefined,
+  signed: Signed,
+): Promise<Switch[]> {
+  if (named) await refuseTypo(fleet, named);
+  return fleet.order(async (entry) => {
+    const object = named && keyIn(named, await fleet.namespaceIn(entry));
+    const changed = !suspensionOf(entry.orders, object);
+    await fleet.cell.registry.order(entry, (orders) => ({
+      suspensions: [...without(orders, object), { ...signed, object }],
+    }));
+    if (object) await fleet.cell.send(entry, [{ v: 1, type: 'wake', object }]);
+    return [{ cluster: entry.name, object, changed }];
+  });
+}
+
+export function resume(fleet: Fleet, named: Named | undefined): Promise<Switch[]> {
+  return fleet.order(async (entry) => {
+    const object = named && keyIn(named, await fleet.namespaceIn(entry));
+    const changed = suspensionOf(entry.orders, object) !== undefined;
+    await fleet.cell.registry.order(entry, (orders) => ({ suspensions: without(orders, object) }));
+    // Also if nothing changed: an earlier run may have been cut off here.
+    await (object
+      ? fleet.cell.send(entry, [{ v: 1, type: 'wake', object }])
+      : fleet.cell.resync(entry));
+    return [{ cluster: entry.name, object, changed }];
+  });
+}
+
+function without(orders: Overrides, object: Key | undefined): Overrides['suspensions'] {
+  const found = suspensionOf(orders, object);
+  return orders.suspensions.filter((each) => each !== found);
+}
+
+/** To suspend a misspelt name would look like success. A cluster that cannot be asked is no reason to refuse. */
+async function refuseTypo(fleet: Fleet, named: Named): Promise<void> {
+  const [absent] = await fleet.ask(async ({ kube }, entry) => {
+    const object = keyIn(named, await fleet.namespaceIn(entry));
+    return (await kube.get(named.kind, object)) ? [] : [`${entry.name} has no ${keyText(object)}.`];
+  });
+  if (absent) throw new InputError(`${absent} Nothing was suspended.`);
+}

@@ -1,0 +1,162 @@
+// What some manifests need of a cluster's grants, of IAM and of the chart.
+import * as z from 'zod';
+import type { Address } from '../../../providers/grants/check.ts';
+import {
+  ClusterExternalBackend,
+  ExternalBackend,
+} from '../../../controllers/external/kinds/backend.ts';
+import { Aws, Consul, Vault } from '../../../controllers/external/kinds/providers.ts';
+import { SecretSpec, type SyncSpec } from '../../../controllers/external/kinds/sync.ts';
+import { TerminalError } from '../../../shared/index.ts';
+import { referencesOf } from '../import/references.ts';
+import { isWriter } from '../kinds.ts';
+import {
+  lineOn,
+  lookupIn,
+  textAt,
+  valueAt,
+  type Findings,
+  type Found,
+  type Lookup,
+} from '../manifests.ts';
+import { keyPatternOf } from './keys.ts';
+
+/** Of one namespace, or of `*`. */
+export interface Need {
+  namespace: string;
+  key?: Address;
+  /** The first must trust the reader role. */
+  roles?: string[];
+  server?: string;
+  /** As the chart's `tokenAccounts` names it. */
+  account?: string;
+}
+
+const Provider = z.object({ aws: Aws, vault: Vault, consul: Consul }).partial();
+type Provider = z.infer<typeof Provider>;
+
+const isOf = (kinds: { kind: string }[], { object }: Found): boolean =>
+  kinds.some(({ kind }) => kind === object.kind);
+
+const nameOf = ({ object }: Found): string | undefined => textAt(object, 'metadata', 'name');
+
+/** `home` is the namespace of an object that has none. What cannot be told is a fault. */
+export function grantsFor(ours: Found[], home: string | undefined, findings: Findings): Need[] {
+  const backends = lookupIn(ours);
+  const references = ours.flatMap(({ object }) => referencesOf(object));
+  const read = new Set<string | undefined>(references.map(({ name }) => name));
+  return ours.flatMap((found) => {
+    const say = (list: string[], message: string): [] => {
+      list.push(lineOn(found, { path: [], message }));
+      return [];
+    };
+    const note = (message: string): [] => say(findings.notes, message);
+    const attempt = (work: () => Need[]): Need[] => {
+      try {
+        return work();
+      } catch (error) {
+        if (!(error instanceof TerminalError)) throw error;
+        return say(findings.faults, `its grants are not complete. ${error.message}`);
+      }
+    };
+    if (isOf([ExternalBackend], found)) {
+      const [namespace = ''] = namespacesOf(found, home, note);
+      return attempt(() => [needOfLogin(providerOf(found), namespace)]);
+    }
+    if (isOf([ClusterExternalBackend], found) && !read.has(nameOf(found))) {
+      return note('is named by none of these objects, so it adds no grant');
+    }
+    if (!isWriter(found.object)) return [];
+    return namespacesOf(found, home, note).flatMap((namespace) =>
+      attempt(() => {
+        const spec = specOf(found);
+        return entriesOf(spec).flatMap((entry) =>
+          attempt(() => needsOf(entry, spec, namespace, backends)),
+        );
+      }),
+    );
+  });
+}
+
+type Entry = ReturnType<typeof entriesOf>[number];
+
+const entriesOf = ({
+  data = [],
+  dataFrom = [],
+}: SyncSpec): NonNullable<SyncSpec['data' | 'dataFrom']>[number][] => [
+  ...data,
+  ...dataFrom.filter(({ sourceRef }) => !sourceRef?.generatorRef),
+];
+
+function needsOf(entry: Entry, spec: SyncSpec, namespace: string, backends: Lookup): Need[] {
+  const ref = entry.sourceRef?.storeRef ?? spec.backendRef;
+  if (!ref) throw unknown('Only the cluster knows which backend its selector picks.');
+  const within = namespace === '*' ? undefined : namespace;
+  const named = backends(ref.kind, ref.name, within);
+  if (named.length === 0) throw unknown(`Give the file of the store ${ref.name} too.`);
+  return named.map(providerOf).map((provider) => {
+    const login = needOfLogin(provider, namespace);
+    const { aws } = provider;
+    const usesReaderRole = aws && !hasOwnLogin(aws) && !login.roles?.length;
+    return usesReaderRole ? { ...login, key: keyPatternOf(entry, aws) } : login;
+  });
+}
+
+const hasOwnLogin = ({ auth }: Aws): boolean => Boolean(auth?.jwt ?? auth?.secretRef);
+
+function needOfLogin(provider: Provider, namespace: string): Need {
+  const { aws, vault, consul } = provider;
+  const account = tokenAccountOf(provider, namespace);
+  if (aws) return { namespace, account, roles: assumedRoles(aws) };
+  return { namespace, account, server: URL.parse((vault ?? consul)?.server ?? '')?.origin };
+}
+
+/** Those that the reader role assumes, in order. */
+const assumedRoles = (aws: Aws): string[] =>
+  hasOwnLogin(aws) ? [] : [aws.additionalRoles ?? [], aws.role ?? []].flat();
+
+function tokenAccountOf({ aws, vault }: Provider, namespace: string): string | undefined {
+  const ref = (aws?.auth?.jwt ?? vault?.auth?.kubernetes)?.serviceAccountRef;
+  return ref && `${ref.namespace ?? namespace}/${ref.name}`;
+}
+
+function namespacesOf(
+  { object }: Found,
+  home: string | undefined,
+  note: (text: string) => void,
+): string[] {
+  if (!object.kind.startsWith('Cluster')) {
+    const namespace = textAt(object, 'metadata', 'namespace') ?? home;
+    if (!namespace) note('has no namespace, so default was taken. Give another with -n');
+    return [namespace ?? 'default'];
+  }
+  const selects = [['namespaceSelector'], ['namespaceSelectors', 0]].some((path) =>
+    valueAt(object.spec, path),
+  );
+  if (selects) note('selects namespaces by labels, which a grant cannot. Narrow its * by hand');
+  return selects
+    ? ['*']
+    : z
+        .array(z.string())
+        .catch([])
+        .parse(valueAt(object.spec, ['namespaces']));
+}
+
+function specOf({ object: { spec } }: Found): SyncSpec {
+  const [inner = spec] = ['externalSecretSpec', 'externalConfigMapSpec'].flatMap(
+    (field): unknown => valueAt(spec, [field]) ?? [],
+  );
+  return parsed(SecretSpec, inner, 'Its spec');
+}
+
+const providerOf = ({ object }: Found): Provider =>
+  parsed(Provider, valueAt(object.spec, ['provider']), "The store's provider");
+
+function parsed<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data;
+  const field = error.issues[0]?.path.join('.') ?? '';
+  throw unknown(`${what} cannot be read at ${field}. If that is a variable, fill it in first.`);
+}
+
+const unknown = (message: string): TerminalError => new TerminalError('Unknown', message);

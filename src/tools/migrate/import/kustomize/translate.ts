@@ -1,0 +1,91 @@
+// A patch in the terms of a successor, and of an object that is superseded.
+import {
+  adoptAnnotation,
+  supersededAnnotation,
+} from '../../../../controllers/external/adoption/annotations.ts';
+import { backendKinds } from '../../../../controllers/external/eso/translate.ts';
+import { apiVersion } from '../../../../controllers/external/kinds/fields.ts';
+import { fieldOf, isRecord } from '../../../../shared/kube/objects.ts';
+import { isManifest, isOfLastOperator, textAt } from '../../manifests.ts';
+
+/** Each takes a JSON pointer into the last operator's object. */
+interface Dialect {
+  pointer(pointer: string): string;
+  /** Undefined leaves the field out. */
+  value(pointer: string, value: unknown): unknown;
+  /** What a map must keep when an operation replaces it whole. */
+  required(pointer: string): object | undefined;
+  /** Whether an operation would undo that. */
+  omits(op: unknown, pointer: string): boolean;
+}
+
+export const renamed = (pointer: string): string =>
+  pointer.replace(/^(\/spec(?:\/externalSecretSpec)?)\/secretStoreRef(?=\/|$)/, '$1/backendRef');
+
+export function forSuccessors(body: unknown, adopts: boolean): unknown {
+  // A patch with a target may carry any type, which Kustomize ignores.
+  const keepsType = isManifest(body) && !isOfLastOperator(body);
+  return translated(body, {
+    pointer: renamed,
+    value(pointer, value) {
+      if (pointer === '/spec/controller') return undefined;
+      if (keepsType && /^\/(apiVersion|kind)$/.test(pointer)) return value;
+      if (/^(.*\/generatorRef)?\/apiVersion$/.test(pointer)) return value && apiVersion;
+      return /^(.*\/(secretS|s)toreRef)?\/kind$/.test(pointer)
+        ? (backendKinds.get(value) ?? value)
+        : value;
+    },
+    required: (pointer) =>
+      adopts && pointer === '/metadata/annotations' ? { [adoptAnnotation]: 'true' } : undefined,
+    omits: (_, pointer) => pointer === '/spec/controller',
+  });
+}
+
+export function forSuperseded(body: unknown): unknown {
+  const inTarget = (pointer: string): string | undefined =>
+    /^\/spec(?:\/externalSecretSpec)?\/target(.*)$/.exec(pointer)?.[1];
+  return translated(body, {
+    pointer: (pointer) => pointer,
+    value(pointer, value) {
+      if (inTarget(pointer) === '/creationPolicy') return 'None';
+      return inTarget(pointer) === '/deletionPolicy' ? value && 'Retain' : value;
+    },
+    required(pointer) {
+      if (pointer === '/metadata/annotations') return { [supersededAnnotation]: 'true' };
+      return inTarget(pointer) === '' ? { creationPolicy: 'None' } : undefined;
+    },
+    omits: (op, pointer) => op === 'remove' && inTarget(pointer) === '/creationPolicy',
+  });
+}
+
+/** An operation that is left out leaves `undefined` in its place. */
+function translated(body: unknown, dialect: Dialect): unknown {
+  if (!Array.isArray(body)) return valueIn(dialect, '', body, false);
+  return body.map((operation: unknown) => {
+    const path = textAt(operation, 'path');
+    if (!isRecord(operation) || !path) return operation;
+    if (dialect.omits(operation.op, path)) return undefined;
+    const from = textAt(operation, 'from');
+    return {
+      ...operation,
+      path: dialect.pointer(path),
+      ...(from && { from: dialect.pointer(from) }),
+      ...('value' in operation && { value: valueIn(dialect, path, operation.value, true) }),
+    };
+  });
+}
+
+function valueIn(dialect: Dialect, pointer: string, value: unknown, isWhole: boolean): unknown {
+  if (Array.isArray(value)) {
+    return value.map((item, index) => valueIn(dialect, `${pointer}/${index}`, item, true));
+  }
+  if (!isRecord(value)) return dialect.value(pointer, value);
+  const replaces = isWhole || fieldOf(value, '$patch') === 'replace';
+  const fields = Object.entries(value).flatMap(([name, each]) => {
+    const inner = `${pointer}/${name}`;
+    const result = valueIn(dialect, inner, each, replaces);
+    const newName = dialect.pointer(inner).slice(dialect.pointer(pointer).length + 1);
+    return result === undefined ? [] : [[newName, result] as const];
+  });
+  return { ...Object.fromEntries(fields), ...(replaces && dialect.required(pointer)) };
+}

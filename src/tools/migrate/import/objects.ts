@@ -1,0 +1,144 @@
+// Decides what becomes of each of the objects that are imported together.
+import { EsoClusterSecret } from '../../../controllers/external/eso/kinds.ts';
+import type { KubeObject } from '../../../shared/kube/objects.ts';
+import { isWriter, ourKindOf } from '../kinds.ts';
+import {
+  isOfLastOperator,
+  lineOn,
+  lookupIn,
+  textAt,
+  type Findings,
+  type Found,
+  type Lookup,
+  type Manifest,
+} from '../manifests.ts';
+import { referencesOf } from './references.ts';
+import { embeddedIn, makerOf, remarksOn, successorAmong } from './remarks.ts';
+import { isSuperseded, successorOf, superseded, type Succession } from './successor.ts';
+
+export interface ImportOptions {
+  /** Drops the last operator's objects, in place of keeping them beside ours. */
+  replace?: boolean;
+  server?: string;
+  /** The last operator's objects that are not imported now, and still need their stores. */
+  elsewhere?: readonly Found[];
+  /** Why some objects have to stay as they are. */
+  obstacles?: ReadonlyMap<Found, string>;
+}
+
+/** What stands in the place of one object. */
+export interface Fate {
+  ours?: KubeObject;
+  theirs?: Manifest;
+}
+
+/** An object that is not here stays as it is. */
+export type Fates = ReadonlyMap<Found, Fate>;
+
+export function importObjects(
+  all: readonly Found[],
+  options: ImportOptions,
+  findings: Findings,
+): Fates {
+  const { replace = false } = options;
+  const theirs = all.filter(({ object }) => isOfLastOperator(object));
+  const among = lookupIn(all);
+  const successions = successionsOf(theirs, all, options);
+  if (replace) refuseUnsucceeded(theirs, successions, among);
+  for (const [found, { faults = [] }] of successions) {
+    findings.faults.push(...faults.map((fault) => lineOn(found, fault)));
+  }
+
+  const readers = readersOf(among, options);
+  // What stays with the last operator may need any of its stores.
+  const isDropped = (found: Found): boolean =>
+    replace && !readers.has(found) && (findings.faults.length === 0 || isWriter(found.object));
+  const fates = new Map<Found, Fate>();
+  for (const found of theirs.filter((each) => !successions.get(each)?.faults)) {
+    const { object } = found;
+    const ours = successions.get(found)?.ours;
+    const kept = ours ? superseded(object) : object;
+    fates.set(found, { ours, theirs: isDropped(found) || makerOf(object) ? undefined : kept });
+    const remarks = remarksOn(object, { ours, replace, among, reader: readers.get(found) });
+    findings.notes.push(...remarks.map((each) => lineOn(found, each)));
+  }
+  for (const found of all) findings.notes.push(...embeddedIn(found));
+  return fates;
+}
+
+/** For each store or generator that would be dropped, an object elsewhere that names it. */
+function readersOf(among: Lookup, { replace, elsewhere = [] }: ImportOptions): Map<Found, Found> {
+  return new Map(
+    (replace ? elsewhere : []).flatMap((reader) => {
+      const namespace = textAt(reader.object, 'metadata', 'namespace');
+      return referencesOf(reader.object)
+        .flatMap(({ kind, name }) => among(kind, name, namespace))
+        .map((found) => [found, reader] as const);
+    }),
+  );
+}
+
+/** Our objects as they are after the import. Each keeps the place of its original, for messages. */
+export function oursAmong(all: readonly Found[], fates: Fates): Found[] {
+  return all.flatMap((found) => {
+    const ours = fates.get(found)?.ours;
+    if (ours) return [{ ...found, object: { ...ours } }];
+    return ourKindOf(found.object) ? [found] : [];
+  });
+}
+
+function successionsOf(
+  theirs: Found[],
+  objects: readonly Found[],
+  { server, obstacles }: ImportOptions,
+): Map<Found, Succession> {
+  const surroundings = { objects, server };
+  const successions = new Map(
+    theirs
+      .filter(({ object }) => !isSuperseded(object) && makerOf(object) !== EsoClusterSecret.kind)
+      .map((found) => [
+        found,
+        madeByOther(found.object) ?? successorOf(found.object, surroundings),
+      ]),
+  );
+  for (const [found, message] of obstacles ?? []) {
+    successions.set(found, { faults: [{ path: [], message }] });
+  }
+  refuseDependents(successions);
+  return successions;
+}
+
+function madeByOther(object: Manifest): Succession | undefined {
+  const maker = makerOf(object);
+  const message = `it is made by a ${maker}, which would undo any change. Serve it in place`;
+  return maker ? { faults: [{ path: ['metadata', 'ownerReferences'], message }] } : undefined;
+}
+
+/** To drop it would have it pruned, and its target with it. */
+function refuseUnsucceeded(
+  theirs: Found[],
+  successions: Map<Found, Succession>,
+  among: Lookup,
+): void {
+  const message = 'it stays, as its successor is not among these objects. Give that file too';
+  for (const found of theirs.filter(({ object }) => isSuperseded(object) && isWriter(object))) {
+    if (!successorAmong(found.object, among))
+      successions.set(found, { faults: [{ path: [], message }] });
+  }
+}
+
+/** An object that was moved without its store would no longer be synced by either operator. */
+function refuseDependents(successions: Map<Found, Succession>): void {
+  const refused = lookupIn(
+    [...successions].flatMap(([found, { faults }]) => (faults ? [found] : [])),
+  );
+  for (const [found, { faults: own = [] }] of successions) {
+    const namespace = textAt(found.object, 'metadata', 'namespace');
+    const faults = referencesOf(found.object).flatMap(({ path, kind, name }) => {
+      const [needed] = refused(kind, name, namespace);
+      const place = needed?.placeOf ? ` (${needed.placeOf([])})` : '';
+      return needed ? [{ path, message: `${kind} ${name}${place} cannot be imported` }] : [];
+    });
+    if (faults.length > 0) successions.set(found, { faults: [...own, ...faults] });
+  }
+}

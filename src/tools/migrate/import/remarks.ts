@@ -1,0 +1,120 @@
+// What import has to say of an object, short of refusing it.
+import { isDeepStrictEqual } from 'node:util';
+import { slamdevGroup } from '../../../controllers/external/adoption/predecessors.ts';
+import type { Fault } from '../../../controllers/external/eso/fit.ts';
+import { EsoClusterSecret } from '../../../controllers/external/eso/kinds.ts';
+import { backendKinds, translate } from '../../../controllers/external/eso/translate.ts';
+import { groupOf } from '../../../shared/kube/kind.ts';
+import type { KubeObject } from '../../../shared/kube/objects.ts';
+import { isWriter, ourKindOf } from '../kinds.ts';
+import {
+  isOfLastOperator,
+  lineOn,
+  textAt,
+  valueAt,
+  type Found,
+  type Lookup,
+  type Manifest,
+} from '../manifests.ts';
+import { referencesOf } from './references.ts';
+import { superseded } from './successor.ts';
+
+interface Circumstances {
+  /** Its successor, if this import makes one. */
+  ours: KubeObject | undefined;
+  replace: boolean;
+  /** Looks among all that are imported together. */
+  among: Lookup;
+  /** An object elsewhere, for which it has to stay. */
+  reader: Found | undefined;
+}
+
+export function remarksOn(
+  theirs: Manifest,
+  { ours, replace, among, reader }: Circumstances,
+): Fault[] {
+  if (makerOf(theirs)) {
+    return [{ path: [], message: `left out, as its ${EsoClusterSecret.kind} makes it` }];
+  }
+  if (reader)
+    return [{ path: [], message: `it stays, as ${reader.placeOf?.([]) ?? ''} still names it` }];
+  if (!ours) return replace ? divergence(theirs, among) : [];
+  const messages = [
+    replace &&
+      isWriter(theirs) &&
+      'replaced in one step. If it has a target, deleting it takes that too, until ours is Ready',
+    groupOf(theirs) === slamdevGroup &&
+      !isWriter(theirs) &&
+      'stop its operator first: it overwrites any target',
+  ];
+  return [
+    ...leftOut(theirs),
+    ...absentNeeds(theirs, among),
+    ...messages.flatMap((message) => (message ? { path: [], message } : [])),
+  ];
+}
+
+function leftOut(theirs: Manifest): Fault[] {
+  const known = ['apiVersion', 'kind', 'metadata', 'spec', 'status'];
+  // In a cluster, ESO has set a finalizer of its own.
+  const isWritten = textAt(theirs, 'metadata', 'uid') === undefined;
+  const paths = [
+    ['spec', 'controller'],
+    ['metadata', 'ownerReferences'],
+    ...(isWritten ? [['metadata', 'finalizers']] : []),
+    ...Object.keys(theirs).flatMap((field) => (known.includes(field) ? [] : [[field]])),
+  ];
+  return paths
+    .filter((path) => Boolean(valueAt(theirs, path)))
+    .map((path) => ({ path, message: 'left out of its successor' }));
+}
+
+function absentNeeds(theirs: Manifest, among: Lookup): Fault[] {
+  const namespace = textAt(theirs, 'metadata', 'namespace');
+  return referencesOf(theirs).flatMap(({ path, kind, name }) => {
+    const kinds = [kind, backendKinds.get(kind) ?? kind];
+    const isThere = kinds.some((each) => among(each, name, namespace).length > 0);
+    const message = `${kind} ${name} is not among these objects. Import it first`;
+    return isThere ? [] : [{ path, message }];
+  });
+}
+
+/** Somebody may have edited the old object since it was superseded. */
+function divergence(theirs: Manifest, among: Lookup): Fault[] {
+  const ours = successorAmong(theirs, among);
+  const old = translate(theirs);
+  if (!ours || !old) return [];
+  const stoodDown = superseded({ ...ours, apiVersion: theirs.apiVersion }).spec;
+  const message = 'dropped, though it differs from its successor';
+  return isDeepStrictEqual(old.spec, stoodDown) ? [] : [{ path: ['spec'], message }];
+}
+
+export function successorAmong(theirs: Manifest, among: Lookup): Manifest | undefined {
+  const [name, namespace] = ['name', 'namespace'].map((field) => textAt(theirs, 'metadata', field));
+  const kind = backendKinds.get(theirs.kind) ?? theirs.kind;
+  return among(kind, name, namespace).find(({ object }) => ourKindOf(object))?.object;
+}
+
+/** The kind of the object that controls this one. */
+export function makerOf(object: Manifest): string | undefined {
+  const owners = valueAt(object, ['metadata', 'ownerReferences']);
+  const controllers = Array.isArray(owners)
+    ? owners.filter((each) => valueAt(each, ['controller']))
+    : [];
+  return textAt(controllers, 0, 'kind');
+}
+
+/** Such as in a HelmRelease's values. A patch is no object. */
+export function embeddedIn(found: Found): string[] {
+  const { object } = found;
+  const holdsOne =
+    !isOfLastOperator(object) &&
+    /apiVersion\W+external-secrets\.io\/v1/.test(
+      JSON.stringify({ ...object, metadata: undefined }, (name, value: unknown) =>
+        name.startsWith('patches') ? undefined : value,
+      ),
+    );
+  return holdsOne
+    ? [lineOn(found, { path: [], message: "holds objects of ESO's, which are left alone" })]
+    : [];
+}

@@ -1,0 +1,128 @@
+// One object of the last operator: what takes its place, and what it is to be meanwhile.
+import * as z from 'zod';
+import {
+  adoptAnnotation,
+  supersededAnnotation,
+} from '../../../controllers/external/adoption/annotations.ts';
+import { slamdevGroup } from '../../../controllers/external/adoption/predecessors.ts';
+import type { Fault } from '../../../controllers/external/eso/fit.ts';
+import {
+  EsoClusterSecret,
+  esoGroup,
+  EsoSecret,
+  esoVersions,
+} from '../../../controllers/external/eso/kinds.ts';
+import { translate, translatedKinds } from '../../../controllers/external/eso/translate.ts';
+import { Texts } from '../../../controllers/external/kinds/fields.ts';
+import { inherited, picked } from '../../../controllers/external/target/metadata.ts';
+import { groupOf, sameKind } from '../../../shared/kube/kind.ts';
+import { fieldOf, isRecord, type KubeObject } from '../../../shared/kube/objects.ts';
+import { writerKinds } from '../kinds.ts';
+import { textAt, valueAt, type Manifest } from '../manifests.ts';
+import { slamdevKinds, translateSlamdev, type Surroundings } from './slamdev.ts';
+
+export const importedKinds = [...translatedKinds, ...slamdevKinds];
+
+const Metadata = z.object({
+  name: z.string().min(1),
+  namespace: z.string().nullish(),
+  uid: z.string().nullish(),
+  labels: Texts.nullish(),
+  annotations: Texts.nullish(),
+});
+
+const lastApplied = 'kubectl.kubernetes.io/last-applied-configuration';
+
+const keptByServer = [
+  ...['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'selfLink'],
+  'managedFields',
+];
+
+export type Succession = { ours: KubeObject; faults?: never } | { ours?: never; faults: Fault[] };
+
+export function successorOf(theirs: Manifest, surroundings: Surroundings): Succession {
+  const translation =
+    groupOf(theirs) === slamdevGroup ? translateSlamdev(theirs, surroundings) : translate(theirs);
+  if (!translation) return { faults: [unknownKind(theirs)] };
+  const { kind, spec } = translation;
+  const { data: metadata, error } = Metadata.safeParse(theirs.metadata);
+  const faults = [
+    ...(error?.issues ?? []).map(({ path, message }) => ({ path: ['metadata', ...path], message })),
+    ...translation.faults.filter((fault) => !isPlaceholder(theirs, fault)),
+  ];
+  if (!metadata || faults.length > 0) return { faults };
+
+  // What a tool has marked as its own in a cluster, it would prune.
+  const carried = (texts: Record<string, string> | null = {}): Record<string, string> =>
+    metadata.uid ? inherited(texts ?? {}) : picked(texts ?? {}, (key) => key !== lastApplied);
+  const adopts = writerKinds.includes(kind) && { [adoptAnnotation]: 'true' };
+  const own = withoutEmpty({
+    namespace: metadata.namespace ?? undefined,
+    labels: carried(metadata.labels),
+    annotations: { ...carried(metadata.annotations), ...adopts },
+  });
+  const { apiVersion } = kind;
+  return { ours: { apiVersion, kind: kind.kind, metadata: { name: metadata.name, ...own }, spec } };
+}
+
+/** Flux fills these in before the API server sees them. */
+function isPlaceholder(theirs: Manifest, { path, message }: Fault): boolean {
+  const isKnownField = !message.startsWith('not supported. The fields');
+  return isKnownField && /\$\{\w+.*\}/.test(textAt(theirs, ...path) ?? '');
+}
+
+function unknownKind(theirs: Manifest): Fault {
+  if (!importedKinds.some((kind) => sameKind(kind, theirs))) {
+    return { path: ['kind'], message: 'not supported. It stays with its operator' };
+  }
+  const versions = groupOf(theirs) === esoGroup ? esoVersions.join(' and ') : 'v1alpha1';
+  return { path: ['apiVersion'], message: `not supported. Outrigger reads ${versions}` };
+}
+
+export const isSuperseded = (theirs: Manifest | KubeObject): boolean =>
+  textAt(theirs, 'metadata', 'annotations', supersededAnnotation) === 'true';
+
+/** What makes one of ESO's ExternalSecrets write nothing, and leave its Secret be. */
+export function standDown(target: unknown): Record<string, string> {
+  // ESO refuses any other together with None.
+  const retains = (fieldOf(target, 'deletionPolicy') ?? 'Retain') === 'Retain';
+  return { creationPolicy: 'None', ...(!retains && { deletionPolicy: 'Retain' }) };
+}
+
+export function inactive(spec: unknown): object {
+  const target = fieldOf(spec, 'target');
+  return { ...omit(spec), target: { ...omit(target), ...standDown(target) } };
+}
+
+/** It stays beside its successor, since to delete it would take the target before that is adopted. */
+export function superseded(theirs: Manifest): Manifest {
+  const { metadata, ...rest } = omit(theirs, ['status']);
+  const annotations = {
+    ...omit(valueAt(metadata, ['annotations']), [lastApplied]),
+    [supersededAnnotation]: 'true',
+  };
+  const externalSecretSpec = inactive(fieldOf(theirs.spec, 'externalSecretSpec'));
+  return {
+    apiVersion: theirs.apiVersion,
+    kind: theirs.kind,
+    metadata: { ...omit(metadata, keptByServer), annotations },
+    ...rest,
+    ...(sameKind(theirs, EsoSecret) && { spec: inactive(theirs.spec) }),
+    ...(sameKind(theirs, EsoClusterSecret) && {
+      spec: { ...omit(theirs.spec), externalSecretSpec },
+    }),
+  };
+}
+
+function omit(value: unknown, names: readonly string[] = []): Record<string, unknown> {
+  const entries = Object.entries(isRecord(value) ? value : {});
+  return Object.fromEntries(entries.filter(([name]) => !names.includes(name)));
+}
+
+function withoutEmpty<T extends object>(fields: T): Partial<T> {
+  const kept: Partial<T> = {};
+  for (const name in fields) {
+    if (Object.keys(fields[name] ?? {}).length > 0) kept[name] = fields[name];
+  }
+  return kept;
+}

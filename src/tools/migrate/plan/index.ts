@@ -1,0 +1,73 @@
+import * as z from 'zod';
+import { fit } from '../../../controllers/external/eso/fit.ts';
+import { Texts } from '../../../controllers/external/kinds/fields.ts';
+import { isRecord, type KubeObject } from '../../../shared/kube/objects.ts';
+import type { UserCluster } from '../cluster.ts';
+import { importObjects, oursAmong } from '../import/objects.ts';
+import { isWriter, ourKindOf } from '../kinds.ts';
+import { lineOn, textAt, valueAt, type Findings, type Found } from '../manifests.ts';
+import { Planner, type Plan } from './planner.ts';
+
+export interface PlanOptions {
+  /** Of an object that has none. */
+  namespace: string;
+  server?: string;
+  allowServer?: string[];
+}
+
+const Metadata = z.object({
+  name: z.string().min(1),
+  labels: Texts.optional().catch(undefined),
+  annotations: Texts.optional().catch(undefined),
+});
+
+/** The last operator's objects are planned as they would be imported. */
+export async function plansFor(
+  given: readonly Found[],
+  cluster: UserCluster,
+  options: PlanOptions,
+  { faults }: Findings,
+): Promise<Plan[]> {
+  // These write no Secret, and stay where they are.
+  const found = given.filter(({ object }) => !object.kind.endsWith('PushSecret')).map(standalone);
+  const ours = oursAmong(found, importObjects(found, options, { faults, notes: [] })).flatMap(
+    (each) => placed(each, options.namespace, faults).map((object) => ({ ...each, object })),
+  );
+  const planner = new Planner(
+    cluster,
+    ours.map(({ object }) => object),
+    [options.allowServer ?? [], options.server ?? []].flat(),
+  );
+  for (const { object, placeOf } of ours) if (!placeOf) planner.stage.noteServer(object);
+  const writers = ours.filter(({ object }) => isWriter(object));
+  const plans = (await Promise.all(writers.map(({ object }) => planner.plansOf(object)))).flat();
+  // A cluster lists a child both by itself and through its maker.
+  return [...new Map(plans.map((plan) => [plan.object, plan])).values()];
+}
+
+/** An object that another makes has a target too, and its maker may not be among the objects. */
+function standalone(found: Found): Found {
+  const { object } = found;
+  const metadata = isRecord(object.metadata) && { ...object.metadata, ownerReferences: undefined };
+  return { ...found, object: { ...object, metadata } };
+}
+
+/** Nothing, if the API server would refuse it. */
+function placed(found: Found, home: string, faults: string[]): KubeObject[] {
+  const { object } = found;
+  const kind = ourKindOf(object);
+  if (!kind?.definition) return [];
+  const { data: metadata } = Metadata.safeParse(object.metadata);
+  const { value: spec, faults: misfits } = fit(
+    kind.definition.spec,
+    valueAt(object, ['spec']) ?? {},
+  );
+  const all = misfits.map(({ path, message }) => ({ path: ['spec', ...path], message }));
+  if (!metadata) all.push({ path: ['metadata', 'name'], message: 'is missing' });
+  faults.push(...all.map((fault) => lineOn(found, fault)));
+  if (!metadata || all.length > 0) return [];
+  const namespace = kind.namespaced ? (textAt(object, 'metadata', 'namespace') ?? home) : undefined;
+  return [
+    { apiVersion: kind.apiVersion, kind: kind.kind, metadata: { ...metadata, namespace }, spec },
+  ];
+}

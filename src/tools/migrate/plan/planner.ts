@@ -1,0 +1,152 @@
+// Runs the real controllers on the user's machine, and compares what they would write with what is there.
+import pLimit from 'p-limit';
+import { adoptAnnotation, isReleased } from '../../../controllers/external/adoption/annotations.ts';
+import { externalControllers } from '../../../controllers/external/index.ts';
+import { ExternalSecret, SecretSpec } from '../../../controllers/external/kinds/sync.ts';
+import {
+  configMapTarget,
+  secretTarget,
+  type TargetKind,
+} from '../../../controllers/external/target/kinds.ts';
+import { templatesMakeKeys } from '../../../controllers/external/target/render.ts';
+import type { Adoption } from '../../../shared/apply/adoption.ts';
+import { hasApplied } from '../../../shared/apply/field-sets.ts';
+import { isMadeFor, ownerOf } from '../../../shared/apply/ownership.ts';
+import { silentLog } from '../../../shared/util/system.ts';
+import { systemClock } from '../../../shared/util/real-system.ts';
+import { TerminalError, type AnyController } from '../../../shared/index.ts';
+import { sameKind } from '../../../shared/kube/kind.ts';
+import {
+  objectText,
+  type KubeObject,
+  type Live,
+  type ObjectRef,
+} from '../../../shared/kube/objects.ts';
+import { keyOf } from '../../../shared/messages/key.ts';
+import type { AnyOutcome } from '../../../shared/kit/controller.ts';
+import { resultOfError } from '../../../shared/runtime/failure.ts';
+import { childManagerOf } from '../../../shared/runtime/reconcile/field-managers.ts';
+import { dryRun } from '../../../shared/runtime/reconcile/dry-run.ts';
+import type { UserCluster } from '../cluster.ts';
+import { ourKindOf } from '../kinds.ts';
+import { textAt } from '../manifests.ts';
+import { usersBackends } from './backends.ts';
+import { differenceOf, noDifference, withKeysRedacted, type Difference } from './difference.ts';
+import { applied, Stage } from './stage.ts';
+
+/** For one ExternalSecret or ExternalConfigMap. */
+export type Plan = { object: string } & (({ target: string } & Difference) | { error: string });
+
+export class Planner {
+  readonly stage: Stage;
+  readonly #cluster: UserCluster;
+  readonly #controllers: AnyController[];
+  readonly #limit = pLimit(8);
+
+  constructor(
+    cluster: UserCluster,
+    objects: readonly KubeObject[],
+    servers: readonly string[] = [],
+  ) {
+    this.stage = new Stage(cluster, objects);
+    this.#cluster = cluster;
+    const allowed = servers.map((url) => URL.parse(url)?.origin);
+    const openBackend = usersBackends(
+      (origin) => allowed.includes(origin) || this.stage.knownServers.has(origin),
+    );
+    this.#controllers = externalControllers({
+      clock: systemClock,
+      openBackend,
+      keyRefKinds: [],
+      isPlan: true,
+    });
+  }
+
+  /** An object of a cluster kind has a plan in each of its namespaces. */
+  async plansOf(given: KubeObject): Promise<Plan[]> {
+    const object = objectText(given);
+    try {
+      const { live, outcome, manager } = await this.#limit(() => this.#rehearsed(given));
+      if (isReleased(live)) return [];
+      if (outcome.stalled) throw new TerminalError(outcome.stalled.reason, outcome.stalled.message);
+      if (live.metadata.namespace === undefined) {
+        return (
+          await Promise.all((outcome.children ?? []).map((each) => this.plansOf(each)))
+        ).flat();
+      }
+      const compared = await this.#limit(() => this.#compared(live, outcome, manager));
+      return [{ object, ...compared, ...(outcome.redactKeys && withKeysRedacted(compared)) }];
+    } catch (error) {
+      const { reason, message } = resultOfError(error, true);
+      return [{ object, error: `${reason}: ${message}` }];
+    }
+  }
+
+  async #rehearsed(
+    given: KubeObject,
+  ): Promise<{ live: Live; outcome: AnyOutcome; manager: string }> {
+    const kind = ourKindOf(given);
+    const controller = this.#controllers.find((each) => sameKind(each.kind, given));
+    if (!kind || !controller) throw new Error(`No controller serves ${given.kind}.`);
+    const before = await this.#cluster.kube.get(kind, given.metadata);
+    const live = applied(kind, given, before);
+    const { outcome } = await dryRun(controller, live, {
+      kube: this.stage,
+      cluster: { name: 'outrigger-plan', readerRoleArn: '', grants: [] },
+      log: silentLog,
+    });
+    // The keys that would be removed were made by the spec as it is now.
+    const redactKeys = outcome.redactKeys ?? madeKeys(before);
+    const manager = childManagerOf(controller.name, keyOf(kind, live.metadata));
+    return { live, outcome: { ...outcome, redactKeys }, manager };
+  }
+
+  async #compared(
+    object: Live,
+    { children, patches, adopt }: AnyOutcome,
+    manager: string,
+  ): Promise<{ target: string } & Difference> {
+    const { kind, namespace, name } = targetOf(object);
+    const target = objectText({ kind: kind.kind, metadata: { namespace, name } });
+    if (!children) return { target, ...noDifference };
+
+    const isTarget = (each: KubeObject): boolean =>
+      each.kind === kind.kind && each.metadata.name === name;
+    const live = await this.#cluster.get(kind, { namespace, name });
+    const adoption = adopt?.find(({ uid }) => uid === live?.metadata.uid);
+    if (live && children.some(isTarget)) refuseTakeover(object, live, manager, adoption);
+    const wanted = [...children, ...(patches ?? [])].find(isTarget);
+    // A pass deletes only what it has made.
+    if (!wanted && !(live && hasApplied(live, manager))) return { target, ...noDifference };
+    const managers = [manager, ...(adoption?.fieldManagers ?? [])];
+    const typed =
+      wanted &&
+      kind.parse({ ...wanted, metadata: { ...wanted.metadata, uid: '', resourceVersion: '' } });
+    return { target, ...differenceOf(live, typed, managers) };
+  }
+}
+
+function madeKeys(object: Live | undefined): boolean {
+  const { data: spec } = SecretSpec.safeParse(object?.spec);
+  return spec !== undefined && templatesMakeKeys(spec);
+}
+
+function targetOf({ kind, metadata, spec }: Live): ObjectRef & { kind: TargetKind } {
+  return {
+    kind: (kind === ExternalSecret.kind ? secretTarget : configMapTarget).kind,
+    namespace: metadata.namespace,
+    name: textAt(spec, 'target', 'name') ?? metadata.name,
+  };
+}
+
+function refuseTakeover(object: Live, target: Live, manager: string, adoption?: Adoption): void {
+  const owner = ownerOf(target);
+  const isFree = [undefined, object.metadata.uid, adoption?.from].includes(owner?.uid);
+  if (hasApplied(target, manager) || isMadeFor(object, target, manager) || (adoption && isFree))
+    return;
+  const whose = owner ? `belongs to ${owner.text}` : 'has no owner';
+  const mend = adoption
+    ? ''
+    : ` To take it from ESO, or from nobody, set ${adoptAnnotation}: "true".`;
+  throw new TerminalError('Conflict', `${objectText(target)} exists and ${whose}.${mend}`);
+}

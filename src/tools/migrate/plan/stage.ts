@@ -1,0 +1,90 @@
+// A cluster as it would be with some objects applied. Nothing can be written to it.
+import { isDeepStrictEqual } from 'node:util';
+import { EsoSecret } from '../../../controllers/external/eso/kinds.ts';
+import { theirKindOf, translate } from '../../../controllers/external/eso/translate.ts';
+import { asOurs } from '../../../controllers/external/in-place/as-ours.ts';
+import type { Kube, ListOptions } from '../../../shared/kube/client.ts';
+import { sameKind, type Kind, type Resource } from '../../../shared/kube/kind.ts';
+import {
+  objectText,
+  type KubeObject,
+  type Live,
+  type ObjectRef,
+} from '../../../shared/kube/objects.ts';
+import type { UserCluster } from '../cluster.ts';
+import { ourKindOf, writerKinds } from '../kinds.ts';
+import { textAt } from '../manifests.ts';
+
+const refuse = (): Promise<never> => Promise.reject(new Error('A plan writes nothing.'));
+
+export class Stage implements Kube {
+  /** The origins that the cluster's own stores and backends name, of those that were asked for. */
+  readonly knownServers = new Set<string>();
+  readonly page = refuse;
+  readonly create = refuse;
+  readonly update = refuse;
+  readonly patch = refuse;
+  readonly apply = refuse;
+  readonly delete = refuse;
+  readonly #cluster: UserCluster;
+  readonly #staged: Map<string, KubeObject>;
+
+  constructor(cluster: UserCluster, objects: readonly KubeObject[]) {
+    this.#cluster = cluster;
+    this.#staged = new Map(objects.map((object) => [objectText(object), object]));
+  }
+
+  /** A backend or a generator that is neither given nor in the cluster is taken from ESO's. */
+  async get(resource: Resource, ref: ObjectRef): Promise<Live | undefined> {
+    const kind = ourKindOf(resource);
+    if (!kind) return this.#cluster.kube.get(resource, ref);
+    const live = (await this.#cluster.kube.get(kind, ref)) ?? (await this.#theirs(kind, ref));
+    this.noteServer(live);
+    const staged = this.#staged.get(objectText({ kind: kind.kind, metadata: ref }));
+    return staged ? applied(kind, staged, live) : live;
+  }
+
+  /** ESO's ExternalSecrets count as stood down, as they will be. */
+  async list(resource: Resource, options: ListOptions): Promise<Live[]> {
+    return sameKind(resource, EsoSecret) ? [] : this.#cluster.kube.list(resource, options);
+  }
+
+  token(account: ObjectRef, audiences: readonly string[]): Promise<string> {
+    return this.#cluster.kube.token(account, audiences);
+  }
+
+  noteServer(backend: KubeObject | undefined): void {
+    for (const provider of ['vault', 'consul']) {
+      const origin = URL.parse(
+        textAt(backend, 'spec', 'provider', provider, 'server') ?? '',
+      )?.origin;
+      if (origin) this.knownServers.add(origin);
+    }
+  }
+
+  async #theirs(kind: Kind, ref: ObjectRef): Promise<Live | undefined> {
+    const theirKind = writerKinds.includes(kind) ? undefined : theirKindOf(kind);
+    const theirs = theirKind && (await this.#cluster.get(theirKind, ref));
+    // What is given may be the very mend of what cannot be imported.
+    const isMended = this.#staged.has(objectText({ kind: kind.kind, metadata: ref }));
+    return theirs && !(isMended && translate(theirs)?.faults.length)
+      ? asOurs(kind, theirs)
+      : undefined;
+  }
+}
+
+/** An object as it would be once it was applied over the live one, if there is any. */
+export function applied(kind: Kind, given: KubeObject, live: Live | undefined): Live {
+  const { labels, annotations } = given.metadata;
+  const metadata = {
+    ...{ uid: `planned ${objectText(given)}`, resourceVersion: '0' },
+    ...given.metadata,
+    ...live?.metadata,
+    labels: { ...live?.metadata.labels, ...labels },
+    annotations: { ...live?.metadata.annotations, ...annotations },
+  };
+  const next = kind.parse({ ...given, metadata, status: live?.status });
+  const isSame = live && isDeepStrictEqual(kind.parse(live).spec, next.spec);
+  const generation = (live?.metadata.generation ?? 0) + (isSame ? 0 : 1);
+  return { ...next, metadata: { ...metadata, generation } };
+}
