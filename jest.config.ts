@@ -4,10 +4,10 @@ export default {
   roots: ['<rootDir>/test', '<rootDir>/examples'],
   testMatch: ['**/*.test.ts'],
   extensionsToTreatAsEsm: ['.ts'],
-  transform: { '\\.ts$': '<rootDir>/test/support/transform.ts' },
+  transform: { '\\.ts$': '<rootDir>/test/support/jest/transform.ts' },
   testEnvironmentOptions: { customExportConditions: ['outrigger-source', 'node'] },
-  globalSetup: '<rootDir>/test/support/install.ts',
-  testSequencer: '<rootDir>/test/support/sequencer.ts',
+  globalSetup: '<rootDir>/test/support/jest/install.ts',
+  testSequencer: '<rootDir>/test/support/jest/sequencer.ts',
   // The tests mostly wait, so two stacks fit on two cores.
   maxWorkers: 2,
   testTimeout: 120_000,

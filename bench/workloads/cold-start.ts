@@ -3,11 +3,11 @@ import { join, posix } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { buildApp } from '../../src/tools/build/build-app.ts';
-import { bundle, writeBundle, type Bundle } from '../../src/tools/build/bundles.ts';
-import { withEsbuild } from '../../src/tools/build/esbuild.ts';
+import { bundle, writeBundle, type Bundle } from '../../src/tools/build/bundling/bundles.ts';
+import { withEsbuild } from '../../src/tools/build/bundling/esbuild.ts';
 import { functionEnvironment } from '../../src/tools/build/infrastructure.ts';
 import { bundledApp } from '../../src/tools/build/paths.ts';
-import { projectOf } from '../../src/tools/build/project.ts';
+import { projectOf } from '../../src/tools/build/bundling/project.ts';
 import { awsEnvironment } from '../../src/local/aws/account.ts';
 import { repeat } from '../sample.ts';
 

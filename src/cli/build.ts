@@ -2,12 +2,12 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { buildApp } from '../tools/build/build-app.ts';
-import { commonBundles, writeBundles } from '../tools/build/bundles.ts';
+import { commonBundles, writeBundles } from '../tools/build/bundling/bundles.ts';
 import { chartOf, writeChart } from '../tools/build/chart.ts';
 import { UserError, withFileErrors } from '../tools/build/errors.ts';
 import { defaultName, defaultNamespace } from '../tools/build/installation.ts';
 import { parseOptionalControllers } from '../tools/build/optional-controllers.ts';
-import { projectOf } from '../tools/build/project.ts';
+import { projectOf } from '../tools/build/bundling/project.ts';
 import { shellWord } from '../local/shell.ts';
 import { asLabel } from './label.ts';
 

@@ -9,12 +9,12 @@ import type { BuildOptions } from './build.ts';
 import type { CostOptions } from './cost.ts';
 import { addFleetCommands } from './fleet/commands.ts';
 import type { GenerateOptions } from './generate.ts';
-import type { AdoptOptions, HandoverOptions } from './handover.ts';
-import type { ImportOptions } from './import.ts';
-import type { LocalOptions } from './local.ts';
+import type { AdoptOptions, HandoverOptions } from './migrate/handover.ts';
+import type { ImportOptions } from './migrate/import.ts';
+import type { LocalOptions } from './local/local.ts';
 import { amount, count, delays } from './numbers.ts';
 import { commaSeparated, contextOption } from './options.ts';
-import type { PlanOptions } from './plan.ts';
+import type { PlanOptions } from './migrate/plan.ts';
 
 // Most of a short command's time goes to compiling the clients of AWS and Kubernetes.
 enableCompileCache();
@@ -63,7 +63,7 @@ program
   .option('--crds <paths...>', "install other projects' CRDs from these files or folders")
   .option('--delay <cluster=duration>', "a cluster's propagation delay, such as west=2m", delays)
   .option('--once', 'exit after the example, or once the app is up: 0 if it worked')
-  .action(async (options: LocalOptions) => (await import('./local.ts')).local(options));
+  .action(async (options: LocalOptions) => (await import('./local/local.ts')).local(options));
 
 program
   .command('generate')
@@ -85,7 +85,7 @@ program
   .command('convert')
   .description('print manifests with their legacy kinds in the versions that clusters serve')
   .argument('<files...>', 'YAML or JSON files, or - for standard input')
-  .action(async (files: string[]) => (await import('./convert.ts')).convert(files));
+  .action(async (files: string[]) => (await import('./migrate/convert.ts')).convert(files));
 
 function inCluster(name: string): Command {
   return program
@@ -108,7 +108,7 @@ onManifests('import')
   .option('--replace', 'drop the old objects, in place of keeping them beside the new')
   .addOption(new Option('--grants', 'print the grants that the manifests need').conflicts('write'))
   .action(async (paths: string[], options: ImportOptions) =>
-    (await import('./import.ts')).importManifests(paths, options),
+    (await import('./migrate/import.ts')).importManifests(paths, options),
   );
 
 onManifests('plan')
@@ -122,7 +122,7 @@ onManifests('plan')
   .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
   .action(async (paths: string[], options: PlanOptions) => {
     ending.failure = 2;
-    await (await import('./plan.ts')).plan(paths, options);
+    await (await import('./migrate/plan.ts')).plan(paths, options);
   });
 
 function handover(name: string): Command {
@@ -137,13 +137,13 @@ handover('adopt')
   .description('take Secrets over from External Secrets Operator')
   .option('--force', 'even if their keys would change')
   .action(async (names: string[], options: AdoptOptions) =>
-    (await import('./handover.ts')).adopt(names, options),
+    (await import('./migrate/handover.ts')).adopt(names, options),
   );
 
 handover('release')
   .description('hand Secrets back to External Secrets Operator')
   .action(async (names: string[], options: HandoverOptions) =>
-    (await import('./handover.ts')).release(names, options),
+    (await import('./migrate/handover.ts')).release(names, options),
   );
 
 program

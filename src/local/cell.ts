@@ -1,5 +1,5 @@
 import { PutParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
-import type { Bundles } from '../tools/build/bundles.ts';
+import type { Bundles } from '../tools/build/bundling/bundles.ts';
 import { cellParameter, type CellDescription } from '../tools/build/cell-description.ts';
 import { functionEnvironment } from '../tools/build/infrastructure.ts';
 import { finishAll } from '../shared/util/waiting.ts';

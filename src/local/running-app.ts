@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { BuiltApp } from '../tools/build/build-app.ts';
-import { writeBundle } from '../tools/build/bundles.ts';
+import { writeBundle } from '../tools/build/bundling/bundles.ts';
 import { systemRandom } from '../shared/util/real-system.ts';
 import { finishAll } from '../shared/util/waiting.ts';
 import { fifoEnvelope } from '../shared/messages/cluster-message.ts';

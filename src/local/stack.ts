@@ -5,7 +5,7 @@ import {
   writeBundles,
   type Bundles,
   type CommonBundles,
-} from '../tools/build/bundles.ts';
+} from '../tools/build/bundling/bundles.ts';
 import { optionalControllers } from '../tools/build/optional-controllers.ts';
 import { bundledApp, inPackage } from '../tools/build/paths.ts';
 import { finishAll } from '../shared/util/waiting.ts';

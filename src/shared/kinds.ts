@@ -5,9 +5,9 @@ export {
   ValidatingAdmissionPolicy,
   ValidatingAdmissionPolicyBinding,
   ValidatingWebhookConfiguration,
-} from './kube/kinds/admissionregistration.ts';
-export { CustomResourceDefinition } from './kube/kinds/apiextensions.ts';
-export { APIService } from './kube/kinds/apiregistration.ts';
+} from './kube/kinds/k8s.io/admissionregistration.ts';
+export { CustomResourceDefinition } from './kube/kinds/k8s.io/apiextensions.ts';
+export { APIService } from './kube/kinds/k8s.io/apiregistration.ts';
 export {
   ControllerRevision,
   DaemonSet,
@@ -17,8 +17,8 @@ export {
 } from './kube/kinds/apps.ts';
 export { HorizontalPodAutoscaler } from './kube/kinds/autoscaling.ts';
 export { CronJob, Job } from './kube/kinds/batch.ts';
-export { CertificateSigningRequest } from './kube/kinds/certificates.ts';
-export { Lease } from './kube/kinds/coordination.ts';
+export { CertificateSigningRequest } from './kube/kinds/k8s.io/certificates.ts';
+export { Lease } from './kube/kinds/k8s.io/coordination.ts';
 export {
   Endpoints,
   Event,
@@ -34,26 +34,26 @@ export {
   Service,
   ServiceAccount,
 } from './kube/kinds/core.ts';
-export { EndpointSlice } from './kube/kinds/discovery.ts';
-export { EventsEvent } from './kube/kinds/events.ts';
-export { FlowSchema, PriorityLevelConfiguration } from './kube/kinds/flowcontrol.ts';
+export { EndpointSlice } from './kube/kinds/k8s.io/discovery.ts';
+export { EventsEvent } from './kube/kinds/k8s.io/events.ts';
+export { FlowSchema, PriorityLevelConfiguration } from './kube/kinds/k8s.io/flowcontrol.ts';
 export {
   IPAddress,
   Ingress,
   IngressClass,
   NetworkPolicy,
   ServiceCIDR,
-} from './kube/kinds/networking.ts';
-export { RuntimeClass } from './kube/kinds/node.ts';
+} from './kube/kinds/k8s.io/networking.ts';
+export { RuntimeClass } from './kube/kinds/k8s.io/node.ts';
 export { PodDisruptionBudget } from './kube/kinds/policy.ts';
-export { ClusterRole, ClusterRoleBinding, Role, RoleBinding } from './kube/kinds/rbac.ts';
+export { ClusterRole, ClusterRoleBinding, Role, RoleBinding } from './kube/kinds/k8s.io/rbac.ts';
 export {
   DeviceClass,
   ResourceClaim,
   ResourceClaimTemplate,
   ResourceSlice,
-} from './kube/kinds/resource.ts';
-export { PriorityClass } from './kube/kinds/scheduling.ts';
+} from './kube/kinds/k8s.io/resource.ts';
+export { PriorityClass } from './kube/kinds/k8s.io/scheduling.ts';
 export {
   CSIDriver,
   CSINode,
@@ -61,7 +61,7 @@ export {
   StorageClass,
   VolumeAttachment,
   VolumeAttributesClass,
-} from './kube/kinds/storage.ts';
+} from './kube/kinds/k8s.io/storage.ts';
 
 // The parts that authors pass around. Any other is reached by index, as in `PodSpec['affinity']`.
 export type {
@@ -73,4 +73,4 @@ export type {
   Volume,
 } from './kube/kinds/core.ts';
 export type { LabelSelector } from './kube/kinds/meta.ts';
-export type { PolicyRule, Subject } from './kube/kinds/rbac.ts';
+export type { PolicyRule, Subject } from './kube/kinds/k8s.io/rbac.ts';

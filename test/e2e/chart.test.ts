@@ -4,10 +4,10 @@ import { Child } from '../../src/local/child.ts';
 import { watcherProcess } from '../../src/local/kubernetes/pod.ts';
 import { freePort } from '../../src/local/site.ts';
 import { Namespace, readyOf } from '../support/cluster.ts';
-import { finished, start } from '../support/command.ts';
+import { finished, start } from '../support/programs/command.ts';
 import { eventually } from '../support/eventually.ts';
 import { useFleet } from '../support/fleet.ts';
-import { helm, podOf, queueUrl, render } from '../support/helm.ts';
+import { helm, podOf, queueUrl, render } from '../support/programs/helm.ts';
 
 // The stack has installed the chart. These tests take that release through the rest of its life.
 const fleet = useFleet('chart', { clusters: ['east'] });

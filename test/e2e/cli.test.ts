@@ -12,8 +12,8 @@ import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { ensureTools } from '../../src/local/tools.ts';
-import { saveLog } from '../support/aws-calls.ts';
-import { childrenOf, start, stillRunning } from '../support/command.ts';
+import { saveLog } from '../support/aws/aws-calls.ts';
+import { childrenOf, start, stillRunning } from '../support/programs/command.ts';
 import { eventually } from '../support/eventually.ts';
 
 let cwd;

@@ -4,10 +4,10 @@ import { beforeAll, describe, expect, test } from '@jest/globals';
 import { account } from '../../src/local/aws/account.ts';
 import { names } from '../../src/local/aws/resources.ts';
 import { RegistryEntry } from '../../src/hosts/cell/tables/registry-entry.ts';
-import { recordFile, tagContext } from '../support/aws-calls.ts';
-import { localCell } from '../support/deployment.ts';
+import { recordFile, tagContext } from '../support/aws/aws-calls.ts';
+import { localCell } from '../support/aws/deployment.ts';
 import { eventually } from '../support/eventually.ts';
-import { actionsOf, allowing, allows } from '../support/iam.ts';
+import { actionsOf, allowing, allows } from '../support/aws/iam.ts';
 
 /** What a role is allowed, though no stand-in sees it used. */
 const unseen = {

@@ -11,10 +11,10 @@ import {
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { saveLog } from '../support/aws-calls.ts';
-import { childrenOf, finished, start, stillRunning } from '../support/command.ts';
+import { saveLog } from '../support/aws/aws-calls.ts';
+import { childrenOf, finished, start, stillRunning } from '../support/programs/command.ts';
 import { eventually } from '../support/eventually.ts';
-import { queueUrl } from '../support/helm.ts';
+import { queueUrl } from '../support/programs/helm.ts';
 
 const root = mkdtempSync(join(tmpdir(), "outrigger it's "));
 const cwd = join(root, 'My App');

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { callServer } from './backends/stores.ts';
-import { start } from '../support/command.ts';
+import { start } from '../support/programs/command.ts';
 import { eventually } from '../support/eventually.ts';
 import { jsonLines } from '../support/cluster.ts';
 import { useFleet } from '../support/fleet.ts';

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildApp } from '../../src/tools/build/build-app.ts';
-import { commonBundles } from '../../src/tools/build/bundles.ts';
+import { commonBundles } from '../../src/tools/build/bundling/bundles.ts';
 import { bundledApp } from '../../src/tools/build/paths.ts';
 
 /** Through a file, as test files share no memory. Two workers may both make it, so it lands whole. */

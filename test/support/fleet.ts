@@ -9,7 +9,7 @@ import { startStack } from '../../src/local/stack.ts';
 import { digest } from '../../src/shared/util/digest.ts';
 import { subjectOf } from '../../src/shared/messages/cluster-message.ts';
 import { keyOf, keyText } from '../../src/shared/messages/key.ts';
-import { Recorder } from './aws-calls.ts';
+import { Recorder } from './aws/aws-calls.ts';
 import { built } from './builds.ts';
 import { jsonLines, Namespace, resourceOf } from './cluster.ts';
 import { eventually } from './eventually.ts';

@@ -1,4 +1,4 @@
-import { sortLetters, type Action, type Letter } from '../../tools/fleet/dead-letters.ts';
+import { sortLetters, type Action, type Letter } from '../../tools/fleet/dead-letters/sort.ts';
 import { InputError } from '../../tools/generate/errors.ts';
 import { visible } from '../../tools/generate/source-text.ts';
 import { counted, note, withFleet, type Options } from './report.ts';

@@ -1,4 +1,8 @@
-import { allowDeletions, waitingDeletions, type Waiting } from '../../tools/fleet/deletions.ts';
+import {
+  allowDeletions,
+  waitingDeletions,
+  type Waiting,
+} from '../../tools/fleet/rollout/deletions.ts';
 import { isStopped } from '../../tools/fleet/status.ts';
 import { InputError } from '../../tools/generate/errors.ts';
 import { placeColumns } from './get.ts';

@@ -1,7 +1,7 @@
-import * as holds from '../../tools/fleet/holds.ts';
+import * as holds from '../../tools/fleet/rollout/holds.ts';
 import { readersIn, type Reader } from '../../tools/fleet/readers.ts';
-import { readersOfSource, sourceName, unread } from '../../tools/fleet/sources.ts';
-import { refreshed } from '../../tools/fleet/spread.ts';
+import { readersOfSource, sourceName, unread } from '../../tools/fleet/rollout/sources.ts';
+import { refreshed } from '../../tools/fleet/rollout/spread.ts';
 import { hasArrived } from '../../tools/fleet/trace.ts';
 import { visible } from '../../tools/generate/source-text.ts';
 import { note, withFleet, type Options } from './report.ts';

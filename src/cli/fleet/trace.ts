@@ -1,8 +1,8 @@
 import { AwsError } from '../../tools/fleet/aws.ts';
 import type { Fleet } from '../../tools/fleet/fleet.ts';
 import { readersIn, type Reader } from '../../tools/fleet/readers.ts';
-import { readersOfSource, sourceName, unread } from '../../tools/fleet/sources.ts';
-import { follow, refreshed, type Pick } from '../../tools/fleet/spread.ts';
+import { readersOfSource, sourceName, unread } from '../../tools/fleet/rollout/sources.ts';
+import { follow, refreshed, type Pick } from '../../tools/fleet/rollout/spread.ts';
 import { hasArrived, traceOf, type State, type Trace } from '../../tools/fleet/trace.ts';
 import { InputError } from '../../tools/generate/errors.ts';
 import { placeColumns } from './get.ts';

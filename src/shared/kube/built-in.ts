@@ -3,7 +3,7 @@ import type { Kind } from './kind.ts';
 import * as core from './kinds/core.ts';
 import type { KubeObject } from './objects.ts';
 
-export { Lease } from './kinds/coordination.ts';
+export { Lease } from './kinds/k8s.io/coordination.ts';
 export { Event, Namespace, ServiceAccount } from './kinds/core.ts';
 
 /** The values of `data` are in base64. */

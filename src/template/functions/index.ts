@@ -6,10 +6,10 @@ import { encodings } from './encodings.ts';
 import { lists } from './lists.ts';
 import { logic } from './logic.ts';
 import { numbers } from './numbers.ts';
-import { paths } from './paths.ts';
+import { paths } from './text/paths.ts';
 import { random } from './random.ts';
-import { strings } from './strings.ts';
-import { words } from './words.ts';
+import { strings } from './text/strings.ts';
+import { words } from './text/words.ts';
 
 const common = new Map(
   [builtins, dicts, encodings, lists, logic, numbers, paths, random, strings, words].flatMap(
@@ -19,10 +19,10 @@ const common = new Map(
 
 /** The names that each group of heavy or rare functions answers to, and how to load it. */
 const groups: [RegExp, () => Promise<Functions>][] = [
-  [/^(regex|mustRegex)/, async () => (await import('./regexps.ts')).loadRegexpFunctions()],
+  [/^(regex|mustRegex)/, async () => (await import('./text/regexps.ts')).loadRegexpFunctions()],
   [/^fromYaml$/, async () => (await import('./yaml.ts')).functions],
-  [/^url/, async () => (await import('./urls.ts')).functions],
-  [/^semver/, async () => (await import('./versions.ts')).functions],
+  [/^url/, async () => (await import('./text/urls.ts')).functions],
+  [/^semver/, async () => (await import('./text/versions.ts')).functions],
   [/date|^(now|ago|duration|unixEpoch)/i, async () => (await import('./dates.ts')).functions],
   [
     /pem|pkcs12|^(filterCertChain|certSANs|rsaDecrypt)$/i,

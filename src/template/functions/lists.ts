@@ -4,7 +4,7 @@ import { deepEqual, isTrue, type Value } from '../values.ts';
 import { anything, define, indexable, int, list, variadic, withMust } from './define.ts';
 import type { Functions } from './define.ts';
 import { toInteger } from './numbers.ts';
-import { sliceOf } from './strings.ts';
+import { sliceOf } from './text/strings.ts';
 
 const listOf = variadic([], anything, (_, items) => items);
 const append = define([list, anything], ([items, item]) => [...items, item]);

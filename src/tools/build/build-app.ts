@@ -4,13 +4,13 @@ import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { bundle, reconcileEntry, wholeApp, writeBundle, type Bundle } from './bundles.ts';
+import { bundle, reconcileEntry, wholeApp, writeBundle, type Bundle } from './bundling/bundles.ts';
 import type { Answer, Description } from './describe.ts';
 import { UserError } from './errors.ts';
-import { withEsbuild } from './esbuild.ts';
+import { withEsbuild } from './bundling/esbuild.ts';
 import type { OptionalController } from './optional-controllers.ts';
 import { ownModule } from './paths.ts';
-import { ownFrames, projectOf, sourceName, type Project } from './project.ts';
+import { ownFrames, projectOf, sourceName, type Project } from './bundling/project.ts';
 
 export interface BuiltApp extends Description {
   /** What messages call the app's file. */

@@ -16,7 +16,7 @@ import {
   YAMLSeq,
   type Node,
 } from 'yaml';
-import { aliasLimit } from '../generate/yaml-documents.ts';
+import { aliasLimit } from '../generate/yaml/documents.ts';
 import { fieldOf, isRecord } from '../../shared/kube/objects.ts';
 
 /** An item of a list that takes no other's place, so that those after it keep their comments. */

@@ -1,8 +1,8 @@
 import { createScanner } from 'jsonc-parser';
 import type { Document } from 'yaml';
-import { aliasLimit } from '../generate/yaml-documents.ts';
-import { withEscapes } from '../generate/yaml-scalars.ts';
-import type { Section } from '../generate/yaml-syntax.ts';
+import { aliasLimit } from '../generate/yaml/documents.ts';
+import { withEscapes } from '../generate/yaml/scalars.ts';
+import type { Section } from '../generate/yaml/syntax.ts';
 
 const { rawJSON } = JSON as unknown as { rawJSON: (digits: string) => unknown };
 

@@ -1,6 +1,6 @@
 import type { Document } from 'yaml';
-import { overLimit, YamlDocument } from '../generate/yaml-documents.ts';
-import { isBlank, sectionsOf, withLineFeeds, type Section } from '../generate/yaml-syntax.ts';
+import { overLimit, YamlDocument } from '../generate/yaml/documents.ts';
+import { isBlank, sectionsOf, withLineFeeds, type Section } from '../generate/yaml/syntax.ts';
 import { asJson, jsonAsYaml, jsonSectionsOf } from './json-text.ts';
 import { asYaml } from './yaml-text.ts';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Path, YamlDocument } from '../generate/yaml-documents.ts';
+import type { Path, YamlDocument } from '../generate/yaml/documents.ts';
 import { NoSafeMapping } from '../../shared/kube/legacy/conversion.ts';
 import { inServedVersion, isPodSecurityPolicy } from '../../shared/kube/legacy/convert.ts';
 import { podSecurityOf } from '../../shared/kube/legacy/pod-security.ts';

@@ -1,5 +1,5 @@
 import type { Document } from 'yaml';
-import type { YamlDocument } from '../generate/yaml-documents.ts';
+import type { YamlDocument } from '../generate/yaml/documents.ts';
 import { edited } from './edit-tree.ts';
 import { ManifestText, type Converted } from './manifest-text.ts';
 import { Converter, type Findings } from './objects.ts';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { visit, type Document } from 'yaml';
-import { aliasLimit } from '../generate/yaml-documents.ts';
-import { parseSection } from '../generate/yaml-syntax.ts';
+import { aliasLimit } from '../generate/yaml/documents.ts';
+import { parseSection } from '../generate/yaml/syntax.ts';
 
 /** In the style of its source, unless that changes a value. */
 export function asYaml(tree: Document, source: string): string {

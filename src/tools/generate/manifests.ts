@@ -1,6 +1,6 @@
 import { fieldOf } from '../../shared/kube/objects.ts';
 import { crdApiVersion, CrdDocument, crdKind, faultOf, type Crd } from './crd.ts';
-import { documentsIn, type Path, type YamlDocument } from './yaml-documents.ts';
+import { documentsIn, type Path, type YamlDocument } from './yaml/documents.ts';
 
 const unrendered =
   'this is a Helm template. Render it first: helm template CHART --include-crds | outrigger generate -';

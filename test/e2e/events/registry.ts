@@ -8,7 +8,7 @@ import { awsEnvironment } from '../../../src/local/aws/account.ts';
 import { tables } from '../../../src/local/aws/resources.ts';
 import { LocalFunction } from '../../../src/local/lambda/function.ts';
 import { httpsTransport } from '../../../src/shared/kube/transport.ts';
-import { authenticate, eksEndpoint } from '../../support/authenticator.ts';
+import { authenticate, eksEndpoint } from '../../support/aws/authenticator.ts';
 import { Namespace } from '../../support/cluster.ts';
 
 const sample = (name) => JSON.parse(readFileSync(`events/register/${name}.json`, 'utf8'));

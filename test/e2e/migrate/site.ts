@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import { expect } from '@jest/globals';
-import { outrigger } from '../../support/cli.ts';
+import { outrigger } from '../../support/programs/cli.ts';
 import { awsStore, EsoStore } from '../../support/eso.ts';
 import { eventually } from '../../support/eventually.ts';
 

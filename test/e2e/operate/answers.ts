@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
-import { start } from '../../support/command.ts';
+import { start } from '../../support/programs/command.ts';
 import { eventually } from '../../support/eventually.ts';
 import { commandsOf, mark } from './commands.ts';
 

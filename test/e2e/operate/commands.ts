@@ -1,7 +1,7 @@
 import { expect, jest } from '@jest/globals';
 import { Command } from 'commander';
 import { addFleetCommands } from '../../../src/cli/fleet/commands.ts';
-import { outrigger } from '../../support/cli.ts';
+import { outrigger } from '../../support/programs/cli.ts';
 
 /** Every value of these tests has it, and no command may print one. */
 export const mark = 'VALUE';

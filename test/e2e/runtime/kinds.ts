@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { parse } from 'yaml';
 import * as z from 'zod';
-import { nullWhenEmpty } from '../../../src/tools/generate/built-in.ts';
+import { nullWhenEmpty } from '../../../src/tools/generate/built-in/modules.ts';
 import { kubeconfigOf } from '../../../src/local/kubernetes/credentials.ts';
 import * as kinds from '../../../src/shared/kinds.ts';
 import { collectionPath } from '../../../src/shared/kube/paths.ts';
@@ -50,11 +50,13 @@ export default function kindTests(fleet) {
     test('is what the generator makes of the real API server', () => {
       const { env, workspace } = fleet.stack;
       const fresh = join(workspace.state, 'kinds');
-      execFileSync(process.execPath, ['src/tools/generate/update-built-in.ts', 'solo', fresh], {
+      execFileSync(process.execPath, ['src/tools/generate/built-in/update.ts', 'solo', fresh], {
         env: { KUBECONFIG: env.KUBECONFIG },
       });
       const filesIn = (folder) =>
-        readdirSync(folder).map((file) => [file, readFileSync(join(folder, file), 'utf8')]);
+        globSync('**/*.ts', { cwd: folder })
+          .sort()
+          .map((file) => [file, readFileSync(join(folder, file), 'utf8')]);
       expect(filesIn('src/shared/kube/kinds')).toEqual(filesIn(fresh));
     });
 

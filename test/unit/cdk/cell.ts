@@ -6,13 +6,13 @@ import { Vpc } from 'aws-cdk-lib/aws-ec2';
 import { Key } from 'aws-cdk-lib/aws-kms';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import { Cell } from 'outrigger/cdk';
-import { writeBundles } from '../../../src/tools/build/bundles.ts';
+import { writeBundles } from '../../../src/tools/build/bundling/bundles.ts';
 import { mappingSettings } from '../../../src/tools/build/infrastructure.ts';
 import { matchesPattern } from '../../../src/local/aws/event-pattern.ts';
 import { built } from '../../support/builds.ts';
-import { Deployment, newApp } from '../../support/deployment.ts';
-import { environmentOf, ofKind, render } from '../../support/helm.ts';
-import { allows } from '../../support/iam.ts';
+import { Deployment, newApp } from '../../support/aws/deployment.ts';
+import { environmentOf, ofKind, render } from '../../support/programs/helm.ts';
+import { allows } from '../../support/aws/iam.ts';
 
 function deploy(propsOf = () => undefined) {
   const app = newApp();

@@ -7,8 +7,8 @@ import { Queue } from 'aws-cdk-lib/aws-sqs';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { readConfig } from '../../../cdk/app/config.ts';
 import { defineStacks } from '../../../cdk/app/stacks.ts';
-import { Deployment, newApp } from '../../support/deployment.ts';
-import { allows } from '../../support/iam.ts';
+import { Deployment, newApp } from '../../support/aws/deployment.ts';
+import { allows } from '../../support/aws/iam.ts';
 
 function configOf(text) {
   const file = join(process.env.OUTRIGGER_TEST_SCRATCH, 'outrigger.yaml');

@@ -3,7 +3,7 @@ import { Fn, Stack } from 'aws-cdk-lib';
 import { Alias, Key } from 'aws-cdk-lib/aws-kms';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import { Cell, Spoke } from 'outrigger/cdk';
-import { newApp } from '../../support/deployment.ts';
+import { newApp } from '../../support/aws/deployment.ts';
 
 const env = { account: '111111111111', region: 'eu-west-1' };
 const newStack = (app = newApp(), id = 'Home', where = env) => new Stack(app, id, { env: where });

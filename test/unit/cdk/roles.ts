@@ -3,9 +3,9 @@ import { Stack } from 'aws-cdk-lib';
 import { ManagedPolicy } from 'aws-cdk-lib/aws-iam';
 import { Key } from 'aws-cdk-lib/aws-kms';
 import { Cell, Spoke } from 'outrigger/cdk';
-import { tagContext } from '../../support/aws-calls.ts';
-import { Deployment, newApp } from '../../support/deployment.ts';
-import { actionsOf, allows } from '../../support/iam.ts';
+import { tagContext } from '../../support/aws/aws-calls.ts';
+import { Deployment, newApp } from '../../support/aws/deployment.ts';
+import { actionsOf, allows } from '../../support/aws/iam.ts';
 
 const [home, away] = ['111111111111', '222222222222'];
 const region = 'eu-west-1';

@@ -1,5 +1,5 @@
 import { groupOf, type Kind } from '../../kube/kind.ts';
-import type { CustomResourceDefinition } from '../../kube/kinds/apiextensions.ts';
+import type { CustomResourceDefinition } from '../../kube/kinds/k8s.io/apiextensions.ts';
 import { builtInShapes } from '../../kube/kinds/shapes.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { metadataShape, shapeOfSchema, type Shape } from '../../kube/shape.ts';

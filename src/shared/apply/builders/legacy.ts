@@ -1,9 +1,9 @@
 // Kinds as clusters served them before 1.22. Under `owns` or `patches`, each stands for its successor.
 import type * as z from 'zod';
 import type { Kind } from '../../kube/kind.ts';
-import * as admission from '../../kube/kinds/admissionregistration.ts';
+import * as admission from '../../kube/kinds/k8s.io/admissionregistration.ts';
 import * as apps from '../../kube/kinds/apps.ts';
-import * as networking from '../../kube/kinds/networking.ts';
+import * as networking from '../../kube/kinds/k8s.io/networking.ts';
 import { PodSecurityPolicySpec } from '../../kube/legacy/pod-security-policy.ts';
 import type { KubeObject, ObjectMeta } from '../../kube/objects.ts';
 import { metadataShape, type Shape } from '../../kube/shape.ts';

@@ -2,7 +2,7 @@
 import type { Path } from '../../../controllers/external/eso/fit.ts';
 import { ManifestText } from '../../convert/manifest-text.ts';
 import { labelOf } from '../../generate/input-files.ts';
-import type { YamlDocument } from '../../generate/yaml-documents.ts';
+import type { YamlDocument } from '../../generate/yaml/documents.ts';
 import { sameKind } from '../../../shared/kube/kind.ts';
 import { isRecord } from '../../../shared/kube/objects.ts';
 import { isManifest, type Found, type Manifest } from '../manifests.ts';

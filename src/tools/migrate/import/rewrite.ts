@@ -1,7 +1,7 @@
 import type { Document } from 'yaml';
 import { edited } from '../../convert/edit-tree.ts';
 import type { Converted } from '../../convert/manifest-text.ts';
-import type { YamlDocument } from '../../generate/yaml-documents.ts';
+import type { YamlDocument } from '../../generate/yaml/documents.ts';
 import { isList, type InputFile } from './input-file.ts';
 import { isManifest, valueAt } from '../manifests.ts';
 import type { Fate, Fates } from './objects.ts';

@@ -1,7 +1,7 @@
 // What import knows of a kustomization, or of a Kustomization of Flux or an Application of Argo CD.
 import type { Path } from '../../../../controllers/external/eso/fit.ts';
 import type { ManifestText } from '../../../convert/manifest-text.ts';
-import type { YamlDocument } from '../../../generate/yaml-documents.ts';
+import type { YamlDocument } from '../../../generate/yaml/documents.ts';
 import type { Found } from '../../manifests.ts';
 import type { InputFile } from '../input-file.ts';
 import type { Selector } from './selectors.ts';

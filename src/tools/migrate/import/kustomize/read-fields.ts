@@ -6,7 +6,7 @@ import type { Path } from '../../../../controllers/external/eso/fit.ts';
 import { ManifestText } from '../../../convert/manifest-text.ts';
 import { InputError } from '../../../generate/errors.ts';
 import { filesUnder } from '../../../generate/input-files.ts';
-import type { YamlDocument } from '../../../generate/yaml-documents.ts';
+import type { YamlDocument } from '../../../generate/yaml/documents.ts';
 import { groupOf } from '../../../../shared/kube/kind.ts';
 import { listAt, textAt, valueAt } from '../../manifests.ts';
 import type { InputFile } from '../input-file.ts';

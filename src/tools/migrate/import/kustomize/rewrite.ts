@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Path } from '../../../../controllers/external/eso/fit.ts';
 import { edited, Inserted } from '../../../convert/edit-tree.ts';
 import { joinTexts } from '../../../convert/manifest-text.ts';
-import type { YamlDocument } from '../../../generate/yaml-documents.ts';
+import type { YamlDocument } from '../../../generate/yaml/documents.ts';
 import { isRecord } from '../../../../shared/kube/objects.ts';
 import { listAt, textAt } from '../../manifests.ts';
 import type { InputFile } from '../input-file.ts';

@@ -1,0 +1,79 @@
+import {
+  CreateSecretCommand,
+  PutSecretValueCommand,
+  SecretsManagerClient,
+} from '@aws-sdk/client-secrets-manager';
+import { inPackage } from '../../tools/build/paths.ts';
+import { syncKinds, syncStatusOf } from '../../tools/fleet/readers.ts';
+import { StackError } from '../../local/errors.ts';
+import { poll } from '../../local/polling.ts';
+import type { LocalCluster, Stack } from '../../local/stack.ts';
+import { run } from '../../local/tools.ts';
+import { Secret } from '../../shared/kube/built-in.ts';
+import { KubeClient } from '../../shared/kube/client.ts';
+
+const manifest = 'examples/external-secret.yaml';
+const key = 'shared/db';
+const target = { namespace: 'default', name: 'db' };
+const timeoutMs = 60_000;
+
+/** Syncs a secret into every cluster, then rotates it. The passwords are made up, so they are shown. */
+export async function runExample(stack: Stack): Promise<void> {
+  const { env, signal, workspace } = stack;
+  const secrets = new SecretsManagerClient(stack.aws);
+  const valueWith = (password: string): string => JSON.stringify({ username: 'app', password });
+
+  await stack.idle();
+  console.log(`\nCreating ${key} in Secrets Manager, and applying ${manifest}`);
+  await secrets.send(new CreateSecretCommand({ Name: key, SecretString: valueWith('first') }));
+  await showArrival(stack, 'first', async ({ name }) => {
+    const args = ['--context', name, 'apply', '--filename', inPackage(manifest)];
+    await run('kubectl', args, { env: { ...env, HOME: workspace.state }, signal });
+  });
+
+  for (const password of ['second', 'third']) {
+    await stack.idle();
+    console.log(`\nRotating ${key} to password=${password} (refreshInterval is 1h)`);
+    const rotation = secrets.send(
+      new PutSecretValueCommand({ SecretId: key, SecretString: valueWith(password) }),
+    );
+    await showArrival(stack, password, () => rotation);
+  }
+}
+
+/** Times each cluster from before the change is asked for until its Secret can be read, or is known to wait. */
+async function showArrival(
+  { clusters, signal, workspace }: Stack,
+  password: string,
+  change: (cluster: LocalCluster) => Promise<unknown>,
+): Promise<void> {
+  const started = performance.now();
+  const arrivals = clusters.map(async (cluster) => {
+    await change(cluster);
+    const kube = new KubeClient(cluster.transport, signal);
+    let seen = '';
+    let until: string | undefined;
+    const hasArrived = async (): Promise<boolean> => {
+      const live = await kube.get(Secret, target);
+      seen = atob((live && Secret.parse(live).data?.password) ?? '');
+      if (seen !== password) until = await endOfDelay(kube);
+      return seen === password || until !== undefined;
+    };
+    if (!(await poll(hasArrived, { timeoutMs, everyMs: 20, signal }))) {
+      const log = workspace.logOf('reconcile');
+      throw new StackError(
+        `The value did not reach ${cluster.name} in ${timeoutMs / 1000} s.\nSee ${log}`,
+      );
+    }
+    const ms = Math.round(performance.now() - started);
+    const when = seen === password ? `after ${ms} ms` : `delayed until ${until ?? ''}`;
+    return `  ${cluster.name}  Secret ${target.namespace}/${target.name}  password=${seen}  ${when}`;
+  });
+  console.log((await Promise.all(arrivals)).join('\n'));
+}
+
+async function endOfDelay(kube: KubeClient): Promise<string | undefined> {
+  const [externalSecret] = syncKinds;
+  const live = await kube.get(externalSecret, target);
+  return live && syncStatusOf(live).sources?.[0]?.withheld?.until;
+}

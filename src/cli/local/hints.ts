@@ -1,0 +1,41 @@
+import { existsSync } from 'node:fs';
+import { relative } from 'node:path';
+import type { Stack } from '../../local/stack.ts';
+
+const shown = (path: string): string => relative(process.cwd(), path);
+
+export function appHints({ workspace, app, clusters }: Stack): string {
+  const { file, crds, access } = app.build;
+  const examine = crds.map(({ metadata }) => `\n  kubectl get ${metadata.name}`);
+  const sample = existsSync('sample.yaml') ? 'sample.yaml' : 'YOUR-OBJECT.yaml';
+  return `
+${file} runs in ${clusters.map(({ name }) => name).join(' and ')}, and watches ${access.clusterWide.kinds.map(({ kind }) => kind).join(', ')}.
+In another terminal, try:
+
+  . ${shown(workspace.envFile)}
+  kubectl apply --filename ${sample}${examine.join('')}
+
+Save a file of the app to reload it. Logs are in ${shown(workspace.logs)}. Ctrl-C ends everything.
+`;
+}
+
+export function exampleHints({ workspace }: Stack): string {
+  return String.raw`
+The stack is up. In another terminal, try:
+
+  . ${shown(workspace.envFile)}
+  kubectl --context west get outrigger
+  kubectl explain externalsecret.spec
+
+  # Rotate the secret (the AWS CLI and SDKs work too), then look at it.
+  curl -s "$AWS_ENDPOINT_URL" -H 'X-Amz-Target: secretsmanager.PutSecretValue' \
+    -H 'Content-Type: application/x-amz-json-1.1' \
+    -d '{"SecretId": "shared/db", "SecretString": "{\"password\": \"mine\"}"}'
+  kubectl --context west get secret db -o jsonpath='{.data.password}' | base64 -d
+  outrigger trace shared/db
+
+  # Delete the Secret, and see it come back.
+  kubectl delete secret db && kubectl events --for externalsecret/db
+
+Logs are in ${shown(workspace.logs)}. Ctrl-C ends everything.`;
+}

@@ -1,0 +1,156 @@
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { dirname, join, relative, resolve } from 'node:path';
+import { unescape } from 'node:querystring';
+import { build, formatMessages, type BuildOptions, type Message, type Plugin } from 'esbuild';
+import { UserError } from '../errors.ts';
+import { compilerOptions, lazyBuiltIns, ownKit, withEsbuild } from './esbuild.ts';
+import { extendedApp } from '../optional-controllers.ts';
+import { bundledApp, ownModule } from '../paths.ts';
+import { projectOf, sourceName, type Project } from './project.ts';
+
+export const reconcileEntry = ownModule('functions/reconcile.ts');
+
+/** The import of the app with its optional controllers. */
+export const wholeApp = 'outrigger:app.ts';
+
+/** A program that needs nothing else but Node, and its source map. */
+export interface Bundle {
+  code: string;
+  map: string;
+  /** The files that the program imports, and their maps, by their path in its folder. */
+  chunks: Record<string, string>;
+}
+
+/** The folder of each bundle, which holds `index.mjs`. */
+export type Bundles = Record<'reconcile' | keyof CommonBundles, string>;
+
+const mostErrorsShown = 5;
+const chunkFolder = 'chunks';
+
+export async function bundle(
+  project: Project,
+  entry: Pick<BuildOptions, 'entryPoints' | 'stdin' | 'splitting'>,
+): Promise<Bundle> {
+  const { outputFiles } = await build({
+    ...compilerOptions,
+    ...entry,
+    absWorkingDir: project.root,
+    outdir: '.',
+    entryNames: 'index',
+    chunkNames: `${chunkFolder}/chunk-[hash]`,
+    outExtension: { '.js': '.mjs' },
+    minify: true,
+    sourcemap: 'external',
+    sourcesContent: false,
+    inject: [ownModule('src/tools/build/bundling/source-frames.ts')],
+    banner: {
+      js: "import{createRequire}from'node:module';const require=createRequire(import.meta.url);",
+    },
+    plugins: [withApp(project), ownKit, lazyBuiltIns],
+  }).catch(explain);
+  const renamed = numbering();
+  const files = outputFiles.map(({ path, text }): [string, string] => [
+    renamed(relative(project.root, path)),
+    path.endsWith('.map') ? withSourceNames(project, text, dirname(path)) : renamed(text),
+  ]);
+  const {
+    'index.mjs': code = '',
+    'index.mjs.map': map = '',
+    ...chunks
+  } = Object.fromEntries(files);
+  return { code, map, chunks };
+}
+
+/** A chunk's hash depends on where the packages lie. A number of its length leaves the maps right. */
+function numbering(): (text: string) => string {
+  const numbers = new Map<string, number>();
+  return (text) =>
+    text.replace(/(?<=chunk-)[A-Z2-7]{8}(?=\.mjs)/g, (hash) => {
+      if (!numbers.has(hash)) numbers.set(hash, numbers.size);
+      return String(numbers.get(hash)).padStart(hash.length, '0');
+    });
+}
+
+/** Returns the folder. */
+export async function writeBundle({ code, map, chunks }: Bundle, folder: string): Promise<string> {
+  await rm(join(folder, chunkFolder), { recursive: true, force: true });
+  for (const [path, text] of Object.entries({
+    ...chunks,
+    'index.mjs': code,
+    'index.mjs.map': map,
+  })) {
+    await mkdir(dirname(join(folder, path)), { recursive: true });
+    await writeFile(join(folder, path), text);
+  }
+  return folder;
+}
+
+/** The bundles that are the same for every app. */
+export type CommonBundles = Record<'notify' | 'register' | 'watcher', Bundle>;
+
+export async function commonBundles(): Promise<CommonBundles> {
+  const build = (entry: `${string}.ts`): Promise<Bundle> =>
+    bundle(projectOf(bundledApp), { entryPoints: [ownModule(entry)] });
+  const [notify, register, watcher] = await withEsbuild(() =>
+    Promise.all([
+      build('functions/notify.ts'),
+      build('functions/register.ts'),
+      build('src/watcher/main.ts'),
+    ]),
+  );
+  return { notify, register, watcher };
+}
+
+/** Writes an app's own bundle, and the common ones. */
+export async function writeBundles(
+  reconcile: Bundle,
+  outdir: string,
+  common?: CommonBundles,
+): Promise<Bundles> {
+  const { notify, register, watcher } = common ?? (await commonBundles());
+  return {
+    reconcile: await writeBundle(reconcile, join(outdir, 'reconcile')),
+    notify: await writeBundle(notify, join(outdir, 'notify')),
+    register: await writeBundle(register, join(outdir, 'register')),
+    watcher: await writeBundle(watcher, join(outdir, 'watcher')),
+  };
+}
+
+/** Puts the given app where `reconcile` imports the bundled one. */
+function withApp({ appFile, root, optional = [] }: Project): Plugin {
+  const namespace = 'extended';
+  const app = optional.length > 0 ? { path: 'app.ts', namespace } : { path: appFile };
+  return {
+    name: 'app',
+    setup(plugin) {
+      plugin.onResolve({ filter: /app\.[jt]s$/ }, ({ importer, path }) => {
+        const isBundled =
+          importer === reconcileEntry && resolve(dirname(importer), path) === bundledApp;
+        return isBundled || path === wholeApp ? app : undefined;
+      });
+      plugin.onLoad({ filter: /./, namespace }, () => ({
+        contents: extendedApp(appFile, optional),
+        resolveDir: root,
+      }));
+    },
+  };
+}
+
+function withSourceNames(project: Project, text: string, folder: string): string {
+  const map = JSON.parse(text) as { sources: string[] };
+  const sources = map.sources.map((source) =>
+    sourceName(project, resolve(folder, unescape(source))),
+  );
+  return JSON.stringify({ ...map, sources });
+}
+
+async function explain(error: unknown): Promise<never> {
+  const { errors } = error as { errors?: Message[] };
+  if (!errors?.length) throw error;
+  // The notes advise on esbuild's options, which users cannot set.
+  const messages = errors
+    .slice(0, mostErrorsShown)
+    .map(({ text, location }) => ({ text, location }));
+  const shown = await formatMessages(messages, { kind: 'error' });
+  throw new UserError(`The app does not compile.\n\n${shown.join('').trimEnd()}`);
+}

@@ -1,0 +1,61 @@
+// The deletions that wait at a cluster's cap.
+import {
+  ClusterExternalConfigMap,
+  ClusterExternalSecret,
+  Provisioning,
+} from '../../../controllers/external/kinds/cluster.ts';
+import type { Signed } from '../../../shared/runtime/operating.ts';
+import type { Fleet } from '../fleet.ts';
+import { listServed, standingOf, type Standing } from '../objects.ts';
+import { syncKinds, syncStatusOf } from '../readers.ts';
+import { bareKey } from '../requests.ts';
+
+/** The CLI's JSON, so fields may only be added. */
+export interface Waiting extends Standing {
+  /** The name of the target that would be deleted or emptied. */
+  target?: string;
+  sources: string[];
+  /** For a cluster kind: the namespaces that would lose their targets. */
+  namespaces?: string[];
+  ticket: number;
+}
+
+const clusterKinds = [ClusterExternalSecret, ClusterExternalConfigMap];
+
+export function waitingDeletions(fleet: Fleet): Promise<Waiting[]> {
+  return fleet.ask(async (cluster, { name }) =>
+    (await listServed(cluster, undefined, [...syncKinds, ...clusterKinds])).flatMap((live) => {
+      const { deletionTicket: ticket, binding, sources = [] } = syncStatusOf(live);
+      if (ticket === undefined) return [];
+      return {
+        ...standingOf(name, live),
+        target: binding?.name,
+        sources: sources.map(({ key }) => key),
+        namespaces: Provisioning.safeParse(live.status).data?.leavingNamespaces,
+        ticket,
+      };
+    }),
+  );
+}
+
+/** Lets all go that wait, and starts the count anew. Not in a cluster where nobody can see what that is. */
+export async function allowDeletions(fleet: Fleet, signed: Signed): Promise<Waiting[]> {
+  const all = await waitingDeletions(fleet);
+  const seen = fleet.entries.filter((entry) => !fleet.isMissing(entry));
+  return fleet.order(async (entry) => {
+    const waiting = all.filter(({ cluster }) => cluster === entry.name);
+    const counted = await fleet.cell.deletions(entry);
+    const last = waiting.reduce(
+      (most, { ticket }) => Math.max(most, ticket),
+      counted?.approval ?? 0,
+    );
+    await fleet.cell.registry.order(entry, ({ approval }) => ({
+      approval: { ...signed, number: Math.max(last, approval?.number ?? 0) + 1 },
+    }));
+    await fleet.cell.send(
+      entry,
+      waiting.map((each) => ({ v: 1, type: 'wake', object: bareKey(each) })),
+    );
+    return waiting;
+  }, seen);
+}

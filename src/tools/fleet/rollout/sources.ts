@@ -1,0 +1,53 @@
+// What a SOURCE on the command line stands for.
+import { InputError } from '../../generate/errors.ts';
+import type { Reader } from '../readers.ts';
+
+const backends = ['SecretsManager', 'ParameterStore', 'Vault', 'Consul'];
+
+export interface SourceName {
+  /** As a spec writes it. */
+  source: string;
+  /** The start of its locations. Empty for any. */
+  backend: string;
+}
+
+/** A backend's name in any case, and then perhaps more of a location. */
+export function sourceName(source: string, backend = ''): SourceName {
+  if (!source.trim()) throw new InputError('Give the source, such as shared/db.');
+  const [typed = '', ...more] = backend.split('/');
+  const known = backends.find(
+    (each) => each.toLowerCase() === typed.toLowerCase().replace(/[-_ ]/g, ''),
+  );
+  if (backend && !known) throw new InputError(`Give --backend one of: ${backends.join(', ')}.`);
+  return { source: source.trim(), backend: [known, ...more].join('/') };
+}
+
+export const backendOf = (location: string): string => location.replace(/\/.*/s, '');
+
+/** All who read the source, however they spell it. */
+export function readersOfSource(all: readonly Reader[], { source, backend }: SourceName): Reader[] {
+  const within = all.filter(({ source: { location } }) => location.startsWith(backend));
+  const exact = within.filter(
+    ({ source: { key, location } }) => key === source || location === source,
+  );
+  // A backend may have a prefix, and a spec may give an ARN.
+  const ending = `/${source.replace(/^\//, '')}`;
+  const named =
+    exact.length > 0
+      ? exact
+      : within.filter(({ source: { location } }) => location.endsWith(ending));
+
+  const locations = new Set(named.map(({ source: { location } }) => location));
+  const types = new Set(Array.from(locations, backendOf));
+  if (types.size > 1)
+    throw new InputError(`${source} is read from ${[...types].join(' and ')}. Give --backend.`);
+  if (exact.length === 0 && locations.size > 1) {
+    throw new InputError(`${source} may be any of these. Give one: ${[...locations].join(', ')}.`);
+  }
+  return within.filter(({ source: { location } }) => locations.has(location));
+}
+
+export const unread = ({ source }: SourceName): InputError =>
+  new InputError(
+    `No object has read ${source}. To see the sources of a Secret, run: outrigger trace secret/NAME`,
+  );

@@ -1,0 +1,91 @@
+// Follows a version on its way through the fleet.
+import { InputError } from '../../generate/errors.ts';
+import type { Fleet } from '../fleet.ts';
+import { lineOf, readersIn, type Reader } from '../readers.ts';
+import type { Entry } from '../registry.ts';
+import { requestPass, until } from '../requests.ts';
+import { traceOf, type Trace } from '../trace.ts';
+
+export type Pick = (all: Reader[]) => Reader[];
+
+/** How long the other clusters have, once one has answered. */
+const stragglerMs = 10_000;
+const slowestMs = 5000;
+
+/**
+ * Has one reader in each cluster look at the backend, as the change may not have been announced yet.
+ * Gives the readers as they are then.
+ */
+export async function refreshed(
+  fleet: Fleet,
+  readers: readonly Reader[],
+  pick: Pick,
+  seconds: number,
+): Promise<Reader[]> {
+  const able = readers.filter(({ follows, isSuspended }) => follows && !isSuspended);
+  // One that fails might not get as far as the source.
+  const rank = ({ object }: Reader): number => Number(object.ready === 'True');
+  const best = able.toSorted((a, b) => rank(a) - rank(b));
+  const scouts = new Map(best.map((each) => [each.object.cluster + lineOf(each.source), each]));
+  const unseen = new Set(able.map(({ source }) => lineOf(source)));
+  const patience = new AbortController();
+  const signal = AbortSignal.any([patience.signal, AbortSignal.timeout(seconds * 1000)]);
+  const send = async (entry: Entry, { object, source }: Reader): Promise<void> => {
+    const answer = await requestPass(fleet.cell, entry, object, signal);
+    if (answer && unseen.delete(lineOf(source)) && unseen.size === 0)
+      setTimeout(() => patience.abort(), stragglerMs).unref();
+  };
+  await Promise.all(
+    fleet.entries.flatMap((entry) =>
+      [...scouts.values()]
+        .filter(({ object }) => object.cluster === entry.name)
+        .map((scout) => send(entry, scout)),
+    ),
+  );
+  if (unseen.size === 0) return pick(await readersIn(fleet));
+  throw new InputError(
+    'No pass has looked at the backend in time, so its latest version is not known. Run: outrigger doctor',
+  );
+}
+
+export interface Following {
+  pick: Pick;
+  /** Whom to wait for. The others only tell which version is the latest. */
+  isShown: (each: Trace) => boolean;
+  isDone: (each: Trace) => boolean;
+  signal: AbortSignal;
+  /** Hears of each look. */
+  progress(trace: Trace[]): void;
+}
+
+/** Until every reader has the latest version, or the signal aborts. Only the clusters that lag are asked again. */
+export async function follow(
+  fleet: Fleet,
+  first: Reader[],
+  following: Following,
+): Promise<Trace[]> {
+  let readers = first;
+  const shown = (): Trace[] => traceOf(readers).filter(following.isShown);
+  await until(
+    async () => {
+      const lagging = new Set(
+        shown().flatMap((each) => (following.isDone(each) ? [] : each.cluster)),
+      );
+      const again = await readersIn(
+        fleet,
+        fleet.entries.filter(({ name }) => lagging.has(name)),
+      );
+      const all = [
+        ...readers.filter(({ object }) => !lagging.has(object.cluster)),
+        ...following.pick(again),
+      ];
+      readers = all.toSorted((a, b) => a.object.cluster.localeCompare(b.object.cluster));
+      const trace = shown();
+      following.progress(trace);
+      return trace.every(following.isDone) || undefined;
+    },
+    following.signal,
+    slowestMs,
+  );
+  return shown();
+}

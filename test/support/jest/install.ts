@@ -1,0 +1,17 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { awsEnvironment } from '../../../src/local/aws/account.ts';
+import { ensureTools } from '../../../src/local/tools.ts';
+
+/** Installing can take minutes, which must not count against the first test's time. */
+export default async function install() {
+  // Nothing listens there: a client that a test forgot to point at its stack gets nowhere.
+  Object.assign(process.env, awsEnvironment('http://127.0.0.1:9', 'test'));
+  const scratch = mkdtempSync(join(tmpdir(), 'outrigger-test-'));
+  process.env.OUTRIGGER_TEST_SCRATCH = scratch;
+  process.on('exit', () => rmSync(scratch, { recursive: true }));
+  // For esbuild, which otherwise spends a fifth of its time collecting garbage.
+  process.env.GOGC = '400';
+  await ensureTools((step) => console.error(`\n${step}`));
+}

@@ -1,0 +1,11 @@
+import { describe } from '@jest/globals';
+import cell from './cell.ts';
+import fleet from './fleet.ts';
+import mistakes from './mistakes.ts';
+import roles from './roles.ts';
+
+// One file, as each would load the CDK and build the app again.
+describe('a cell', cell);
+describe("a cluster's roles:", roles);
+describe('at synth,', mistakes);
+describe('the example app', fleet);

@@ -1,0 +1,77 @@
+import { describe, expect, test } from '@jest/globals';
+import { backendMaker } from '../../../src/providers/sources.ts';
+import { freshnessIn } from '../../../src/shared/runtime/dependencies/freshness.ts';
+
+const edge = { topic: 'source/k', variant: '' };
+
+/** A process whose first reader read version 1 at time 100, of a store that now has version 2. */
+async function warmProcess({ failsFirst = false } = {}) {
+  const clock = { time: 100, now: () => clock.time };
+  const backendOf = backendMaker(clock);
+  let version = '1';
+  const read = (freshness, store) =>
+    backendOf({
+      identity: 'east',
+      locate: () => 'k',
+      async read() {
+        if (failsFirst && version === '1') throw new Error('throttled');
+        return { value: {}, version };
+      },
+      ...store,
+    }).values.read({ key: 'k' }, undefined, freshness);
+  await Promise.allSettled([read({ since: 100 })]);
+  version = '2';
+
+  return async function pass({ lastPass = 50, wake = { at: 90 }, now = 200, ...more } = {}) {
+    const { news = [edge.topic], dependencies = [edge], interrupted = false, store } = more;
+    clock.time = now;
+    const triggers = [{ type: 'wake', edge: { ...edge, ...wake } }];
+    const standing = { news, memory: { at: lastPass, dependencies } };
+    const reading = await read(
+      freshnessIn(clock, standing, { triggers, interrupted })(edge),
+      store,
+    );
+    return reading.version === '1' ? 'shared' : 'own';
+  };
+}
+
+describe("another reader's reading", () => {
+  test.each([
+    ['is shared if it was begun after the change that woke this one', {}, 'shared'],
+    [
+      'is shared if it found the version that was announced',
+      { wake: { at: 150, version: '1' } },
+      'shared',
+    ],
+    ['is not if the change came later', { wake: { at: 150 } }, 'own'],
+    ['is not if another version was announced', { wake: { at: 150, version: '2' } }, 'own'],
+    [
+      'is not if a late wake-up names what the last pass has left behind',
+      { lastPass: 120, wake: { at: 90, version: '1' } },
+      'own',
+    ],
+    ['is not if the wake-up tells no time', { wake: {} }, 'own'],
+    ['is not if the object changed too', { news: [edge.topic, 'object'] }, 'own'],
+    [
+      'is not if this reader had no edge that a change would have found',
+      { dependencies: [] },
+      'own',
+    ],
+    ['is not after a crash', { interrupted: true }, 'own'],
+    ['is not after 30 s', { now: 30_101 }, 'own'],
+    ['is not with other credentials', { store: { identity: 'west' } }, 'own'],
+  ])('%s', async (_, circumstances, expected) => {
+    expect(await (await warmProcess())(circumstances)).toBe(expected);
+  });
+
+  test('is not shared if it failed', async () => {
+    expect(await (await warmProcess({ failsFirst: true }))()).toBe('own');
+  });
+
+  test('is not given to a reader without a grant', async () => {
+    const locate = () => {
+      throw new Error('Forbidden');
+    };
+    await expect((await warmProcess())({ store: { locate } })).rejects.toThrow('Forbidden');
+  });
+});

@@ -1,0 +1,103 @@
+import { readFileSync } from 'node:fs';
+import { stripVTControlCharacters } from 'node:util';
+import { describe, expect, test } from '@jest/globals';
+import { table } from '../../../src/cli/fleet/table.ts';
+import { delays, seconds } from '../../../src/cli/numbers.ts';
+import { contextOf } from '../../../src/tools/fleet/contexts.ts';
+
+describe("a cluster's context", () => {
+  const entry = {
+    name: 'prod',
+    access: {
+      ...{ type: 'eks', clusterName: 'Shop', region: 'eu-west-1' },
+      roleArn: 'arn:aws:iam::111111111111:role/access',
+    },
+  };
+  const byAws = (account) => ({
+    name: `aws-${account}`,
+    cluster: `arn:aws:eks:eu-west-1:${account}:cluster/Shop`,
+  });
+  const [own, namesake] = ['111111111111', '222222222222'].map(byAws);
+  const named = { name: 'prod', cluster: 'any' };
+  const byEksctl = { name: 'eksctl', cluster: 'Shop.eu-west-1.eksctl.io' };
+
+  test.each([
+    ["is the AWS CLI's before any other", [byEksctl, named, namesake, own], own.name],
+    ["is the one of its name before eksctl's", [byEksctl, named], 'prod'],
+    ["is eksctl's if there is no other", [namesake, byEksctl], 'eksctl'],
+    ['is the current one of several', [own, { ...own, name: 'admin', isCurrent: true }], 'admin'],
+    ['is never that of a namesake in another account', [namesake], undefined],
+  ])('%s', (_, contexts, name) => expect(contextOf(entry, contexts)?.name).toBe(name));
+});
+
+describe('a duration on the command line', () => {
+  test.each([
+    ['90', 90],
+    ['1h30m', 5400],
+    ['1.5m', 90],
+    ['7d', 604_800],
+    ['1d12h', 129_600],
+  ])('may be written %s', (text, value) => expect(seconds(text)).toBe(value));
+
+  test.each(['', '0', '-1m', '1 h', '1w', '1d2', '25d'])('is refused as "%s"', (text) =>
+    expect(() => seconds(text)).toThrow('Give a duration'),
+  );
+
+  test('may be given for each local cluster, and for no other', () => {
+    expect(Object.fromEntries(delays('west=2m', delays('east=1s')))).toEqual({
+      east: 1,
+      west: 120,
+    });
+    expect(() => delays('north=2m')).toThrow('Give east or west');
+  });
+});
+
+describe('a table', () => {
+  const lines = () =>
+    table(['ok', '\u001b[2J\n'], {
+      STATE: (text) => ({ text, tone: 'red' }),
+      NONE: () => undefined,
+    });
+
+  test("shows a message's control characters, and a dash for what is not known", () => {
+    const [header, ...rows] = withTerminal(false, lines);
+    expect(rows.join('')).toMatch(/^[ -~]+$/);
+    expect(rows.map((row) => row.indexOf(' -') + 1)).toEqual(Array(2).fill(header.indexOf('NONE')));
+  });
+
+  test('has colour on a terminal, with the same columns', () => {
+    const coloured = withTerminal(true, lines);
+    expect(coloured[1]).toContain('\u001b[31mok');
+    expect(coloured.map(stripVTControlCharacters)).toEqual(withTerminal(false, lines));
+  });
+});
+
+/** Node's own check of a stream reads the real environment, and so is told what to find. */
+function withTerminal(isTTY, print) {
+  const { stdout } = process;
+  const before = { isTTY: stdout.isTTY, getColorDepth: stdout.getColorDepth };
+  Object.assign(stdout, { isTTY, getColorDepth: () => 8 });
+  try {
+    return print();
+  } finally {
+    Object.assign(stdout, before);
+  }
+}
+
+describe('the runbook', () => {
+  const firstCells = (page, heading) =>
+    readFileSync(`docs/${page}.md`, 'utf8')
+      .split(new RegExp(`^\\| ${heading} .*\n`, 'm'))
+      .slice(1)
+      .flatMap((rest) => rest.split('\n\n')[0].split('\n'))
+      .flatMap((row) => row.split('|')[1]?.match(/(?<=`)\w+(?=`)/g) ?? []);
+
+  test('has an entry for each reason that the manual lists', () => {
+    const listed = ['external-secrets', 'backends', 'rollouts'].flatMap((page) =>
+      firstCells(page, 'Reason'),
+    );
+    expect(listed).toEqual(expect.arrayContaining(['Held', 'AccessDenied', 'InvalidSource']));
+    const covered = firstCells('operate', 'Reason');
+    expect(listed.filter((reason) => !covered.includes(reason))).toEqual([]);
+  });
+});
