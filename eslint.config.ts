@@ -20,15 +20,23 @@ const mayImport: Record<string, string[]> = {
   'src/shared/apply': shared('util', 'kube'),
   'src/shared/references': shared('kube'),
   'src/shared/kit': belowKit,
-  'src/shared/runtime': [...belowKit, 'src/shared/kit', ...engine],
-  'src/extensions': engine,
-  'src/hosts': [...engine, 'src/watcher', ...tools('build')],
-  'src/watcher': [...shared('util', 'kube', 'messages'), 'src/hosts'],
+  'src/shared/runtime': [...belowKit, 'src/shared/kit'],
+  'src/extensions/placement': ['src/shared'],
+  'src/extensions/rollout-policy': ['src/shared'],
+  'src/hosts': ['src/shared', 'src/extensions', 'src/watcher/main.ts'],
+  'src/watcher': shared('util', 'kube', 'messages'),
   'src/template': shared('util'),
   'src/property': [],
   'src/providers': [...exported, ...shared('util')],
   'src/generators': [...exported, ...shared('util')],
-  'src/controllers': [...exported, ...shared('util'), ...secrets, 'src/template', 'src/property'],
+  'src/controllers': [
+    ...exported,
+    ...shared('util'),
+    ...secrets,
+    'src/template',
+    'src/property',
+    'src/extensions/rollout-policy/api.ts',
+  ],
   'src/app.ts': [...exported, 'src/controllers'],
   functions: [...engine, 'src/providers', 'src/app.ts'],
   'src/tools/build': [...engine, 'src/providers'],
@@ -48,7 +56,7 @@ const mayImport: Record<string, string[]> = {
 const zones = Object.entries(mayImport).map(([part, allowed]) => ({
   target: part,
   from: '.',
-  except: [part, ...allowed, 'node_modules'],
+  except: [...new Set([part, ...allowed, 'node_modules'])],
   message: `${part} may import: ${allowed.join(', ') || 'packages only'}.`,
 }));
 
@@ -75,6 +83,17 @@ export default defineConfig(
       eqeqeq: 'error',
       'max-depth': ['error', 3],
       'max-params': ['error', 4],
+    },
+  },
+  {
+    files: ['src/shared/**', 'src/extensions/**', 'src/watcher/**', 'src/hosts/{cell,memory}/**'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        {
+          patterns: [{ regex: '^(@aws-|@smithy/|aws-)', message: 'Only src/hosts/aws knows AWS.' }],
+        },
+      ],
     },
   },
   {

@@ -1,8 +1,8 @@
-import { awsChanges } from '../src/providers/aws/change-events.ts';
+import { cell } from '../src/hosts/aws/cell.ts';
+import { sqsHandler } from '../src/hosts/aws/sqs-handler.ts';
 import { Notifier } from '../src/hosts/cell/notifier.ts';
-import { cell, env } from './wiring/cell.ts';
-import { sqsHandler } from './wiring/sqs-handler.ts';
+import { awsChanges } from '../src/providers/aws/change-events.ts';
 
-const notifier = new Notifier(cell, awsChanges, env.OUTRIGGER_NOTIFY_DEAD_LETTER_URL);
+const notifier = new Notifier(cell, awsChanges);
 
 export const handler = sqsHandler((batch) => notifier.handle(batch));

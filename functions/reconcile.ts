@@ -1,18 +1,22 @@
 import app from '../src/app.ts';
-import { loggable } from '../src/shared/kube/errors.ts';
+import { placement } from '../src/extensions/placement/index.ts';
+import { rolloutPolicy } from '../src/extensions/rollout-policy/index.ts';
 import { clusterConnector } from '../src/hosts/aws/access/connect.ts';
-import { Reconciler } from '../src/hosts/cell/reconciler.ts';
-import { cell } from './wiring/cell.ts';
-import { sqsHandler } from './wiring/sqs-handler.ts';
-import { publishPasses } from './wiring/telemetry.ts';
+import { cell } from '../src/hosts/aws/cell.ts';
+import { sqsHandler } from '../src/hosts/aws/sqs-handler.ts';
+import { publishReconciles } from '../src/hosts/aws/telemetry.ts';
+import { Consumer } from '../src/hosts/cell/consumer.ts';
+import { loggable } from '../src/shared/kube/errors.ts';
+import { Runtime } from '../src/shared/runtime/runtime.ts';
 
 // Lambda would end the process, and the whole batch with it, for one controller's forgotten `await`.
 process.removeAllListeners('unhandledRejection').on('unhandledRejection', (error) => {
   cell.log.error('A promise that nobody awaited has failed', loggable(error));
 });
 
-const reconciler = new Reconciler(cell, app, clusterConnector(cell));
+const runtime = new Runtime(app, [placement, rolloutPolicy]);
+const consumer = new Consumer(cell, runtime, clusterConnector(cell));
 
 export const handler = sqsHandler((batch, remainingMs) =>
-  reconciler.handle(batch, remainingMs).finally(publishPasses),
+  consumer.handle(batch, remainingMs).finally(publishReconciles),
 );

@@ -2,18 +2,16 @@
 import { Logger } from '@aws-lambda-powertools/logger';
 import type { CloudFormationCustomResourceEvent } from 'aws-lambda';
 import * as z from 'zod';
+import { dynamoTable } from '../src/hosts/aws/dynamo-table.ts';
+import { register } from '../src/hosts/cell/tables/register.ts';
+import { registryKey } from '../src/hosts/cell/tables/registry-entry.ts';
 import { readEnvironment } from '../src/shared/util/environment.ts';
-import { systemClock, systemRandom } from '../src/shared/util/real-system.ts';
-import { dynamoTable, register, registryKey } from '../src/shared/runtime/storage.ts';
 
 /** The entry is JSON, because CloudFormation turns a property's numbers into strings. */
 type Request = CloudFormationCustomResourceEvent<{ Cluster: string; Entry: string }>;
 
 const env = readEnvironment(z.object({ OUTRIGGER_REGISTRY_TABLE: z.string() }));
-const registry = dynamoTable(env.OUTRIGGER_REGISTRY_TABLE, {
-  clock: systemClock,
-  random: systemRandom,
-});
+const registry = dynamoTable(env.OUTRIGGER_REGISTRY_TABLE);
 const logger = new Logger();
 
 /** An answer may have 4,096 bytes. */

@@ -12,7 +12,7 @@ import {
 import { ConfigMap } from '../../src/shared/kinds.ts';
 import { spreads } from './fleet/app.ts';
 
-export const [home, abroad] = ['home', 'abroad'];
+export const [home, away] = ['home', 'abroad'];
 
 /** Has what the bundled kinds lack: many children, some in another namespace, and so a finalizer. */
 export const Fan = defineKind({
@@ -23,7 +23,7 @@ export const Fan = defineKind({
 });
 
 export const childOf = (fan: string, child: string): { namespace: string; name: string } => ({
-  namespace: child === 'far' ? abroad : home,
+  namespace: child === 'far' ? away : home,
   name: `${fan}-${child}`,
 });
 

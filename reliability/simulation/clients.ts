@@ -1,10 +1,14 @@
 // The interfaces that Outrigger is given, each over a model and through a process's calls.
-import type { Store } from '../../src/providers/store.ts';
-import type { KubeRequest, KubeResponse, Transport } from '../../src/shared/kube/transport.ts';
-import type { Envelope, Queues } from '../../src/shared/messages/queues.ts';
+import type { Cell } from '../../src/hosts/cell/cell.ts';
 import type { Table } from '../../src/hosts/cell/tables/table.ts';
+import type { Store } from '../../src/providers/store.ts';
 import { RetryableError } from '../../src/shared/index.ts';
+import type { KubeRequest, KubeResponse, Transport } from '../../src/shared/kube/transport.ts';
+import { maxBatchSize, type Envelope, type SendBatch } from '../../src/shared/messages/queues.ts';
+import type { Settings } from '../../src/shared/runtime/settings.ts';
 import { missing } from '../../src/shared/unstable.ts';
+import { chunks } from '../../src/shared/util/chunks.ts';
+import { codedError } from '../../src/shared/util/errors.ts';
 import { responseOf } from './models/api-server.ts';
 import type { Process } from './process.ts';
 import type { Call } from './scenario.ts';
@@ -41,7 +45,7 @@ function callOf({ method, path }: KubeRequest): Call | undefined {
   return { sort: method === 'GET' ? 'read' : method === 'DELETE' ? 'deletion' : 'write', name };
 }
 
-export function tableOf(process: Process, table: Table): Table {
+function tableOf(process: Process, table: Table): Table {
   const write = <T>(act: () => Promise<T>): Promise<T> =>
     process.call('ledger', act, { isWrite: true });
   return {
@@ -63,23 +67,45 @@ export function tableOf(process: Process, table: Table): Table {
   };
 }
 
-export function queuesOf(process: Process): Queues {
+export function senderOf(process: Process, url: string): SendBatch {
   const { world } = process;
-  const { weather, queues, time, chance } = world;
-  const accepts = (url: string, envelope: Envelope): boolean => {
+  const { weather, time, chance } = world;
+  const queue = world.cell.queue(url);
+  const accepts = (envelope: Envelope): boolean => {
     if (weather.hits('queue refuses part of a batch')) return false;
     world.inspect('a queue', envelope.body);
-    if (url !== 'cluster' && url !== 'member' && url !== 'notify') return true;
     const ms = weather.hits('messages come out of order') ? chance.between(1, 5000) : undefined;
-    if (ms === undefined) queues[url].send(envelope);
-    else time.after(ms, () => queues[url].send(envelope));
+    if (ms === undefined) queue.send(envelope);
+    else time.after(ms, () => queue.send(envelope));
     return true;
   };
+  return (batch) =>
+    process.call('queue', () => batch.filter((each) => !accepts(each)), { isWrite: true });
+}
+
+/** The world's memory cell, as a process has it. */
+export function cellOf(process: Process, settings: Settings): Cell {
+  const { clock, random, log, world } = process;
+  const { cell } = world;
   return {
-    send: (url, batch) =>
-      process.call('queue', () => batch.filter((each) => !accepts(url, each)), { isWrite: true }),
-    redeliver: (_, receipt, seconds) =>
-      process.call('queue', () => queues.notify.redeliver(receipt, seconds)),
+    clock,
+    random,
+    log,
+    settings,
+    metrics: { ...cell.metrics, count: (name) => void world.counted.push(name) },
+    ledgerTable: tableOf(process, cell.ledgerTable),
+    stateTable: tableOf(process, cell.stateTable),
+    registryTable: tableOf(process, cell.registryTable),
+    notifyQueue: cell.notifyQueue,
+    queues: {
+      async send(url, envelopes) {
+        const refused = await Promise.all(
+          chunks(envelopes, maxBatchSize).map(senderOf(process, url)),
+        );
+        if (refused.flat().length > 0) throw codedError('BatchEntryFailed', 'Refused');
+      },
+      redeliver: (...args) => process.call('queue', () => cell.queues.redeliver(...args)),
+    },
   };
 }
 

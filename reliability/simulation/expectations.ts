@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { ExternalSecret } from '../../src/controllers/external/kinds/sync.ts';
 import { ownerOf } from '../../src/shared/apply/ownership.ts';
 import { fieldOf, objectText, type Live } from '../../src/shared/kube/objects.ts';
-import { conditionsOf } from '../../src/shared/runtime/reporting/status-conditions.ts';
+import { conditionsOf } from '../../src/shared/runtime/reporting/conditions.ts';
 import { childOf, Fan, home } from './app.ts';
 import { faultsOfSpread } from './fleet/checks.ts';
 import type { Place } from './models/object-store.ts';

@@ -2,8 +2,8 @@
 import { ownerOf } from '../../src/shared/apply/ownership.ts';
 import type { AnyController, App } from '../../src/shared/index.ts';
 import { fieldOf, objectText, type Live } from '../../src/shared/kube/objects.ts';
-import { conditionsOf } from '../../src/shared/runtime/reporting/status-conditions.ts';
-import { abroad } from './app.ts';
+import { conditionsOf } from '../../src/shared/runtime/reporting/conditions.ts';
+import { away } from './app.ts';
 import { isForeign } from './expectations.ts';
 import type { Change } from './models/object-store.ts';
 import type { Process } from './process.ts';
@@ -26,7 +26,7 @@ export function checkChange(world: World, change: Change): void {
 
 function checkCleanup(world: World, parent: Live): void {
   const isLeft = (live: Live): boolean =>
-    live.metadata.namespace === abroad && ownerOf(live)?.uid === parent.metadata.uid;
+    live.metadata.namespace === away && ownerOf(live)?.uid === parent.metadata.uid;
   if (world.objects.all().some(isLeft))
     world.violate('Cleanup precedes disappearance', objectText(parent));
 }

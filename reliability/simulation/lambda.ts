@@ -1,6 +1,6 @@
+import type { Delivery } from '../../src/hosts/cell/queues.ts';
+import type { MemoryQueue } from '../../src/hosts/memory/queue.ts';
 import { functionSettings, mappingSettings } from '../../src/tools/build/infrastructure.ts';
-import type { Delivery } from '../../src/hosts/cell/delivery.ts';
-import type { Queue } from '../../src/hosts/memory/queue.ts';
 import { Process } from './process.ts';
 import type { World } from './world.ts';
 
@@ -17,13 +17,13 @@ const concurrency = 3;
 /** A function and its event source mapping. */
 export class Lambda {
   readonly #world: World;
-  readonly #queue: Queue;
+  readonly #queue: MemoryQueue;
   readonly #start: (process: Process) => Handler;
   readonly #all: Process[] = [];
   readonly #idle: Sandbox[] = [];
   #running = 0;
 
-  constructor(world: World, queue: Queue, start: (process: Process) => Handler) {
+  constructor(world: World, queue: MemoryQueue, start: (process: Process) => Handler) {
     this.#world = world;
     this.#queue = queue;
     this.#start = start;

@@ -9,8 +9,8 @@ import { ValueOwner } from './generated/owner.ts';
 import { isGenerating } from './generated/theme.ts';
 import { checkChange, isOurs, overlapWatch } from './invariants.ts';
 import { checkStandstill } from './rollout-policy/standstill.ts';
-import { isOrder, Operator } from './rollout-policy/operator.ts';
-import { RestraintWatch } from './rollout-policy/watch.ts';
+import { isOverride, Operator } from './rollout-policy/operator.ts';
+import { PolicyWatch } from './rollout-policy/watch.ts';
 import type { Action, Edit, Step } from './scenario.ts';
 import { System } from './system.ts';
 import { act, createBackend } from './user.ts';
@@ -54,14 +54,14 @@ export async function run(
     steps.some((step) => step.do === 'begin' && step.condition === condition);
   const [world, system] = start(seed, has('visibility runs out early'), trace);
   const operator = new Operator(world);
-  const isRestrained = steps.some((step) => isOrder(step.do === 'race' ? step.action : step));
-  const watch = new RestraintWatch(world, operator);
-  if (isRestrained) world.objects.listeners.add((change) => watch.check(change));
+  const hasPolicy = steps.some((step) => isOverride(step.do === 'race' ? step.action : step));
+  const watch = new PolicyWatch(world, operator);
+  if (hasPolicy) world.objects.listeners.add((change) => watch.check(change));
   const owner = steps.some(isGenerating) ? new ValueOwner(world) : undefined;
   const done: Edit[] = [];
   const perform = (action: Action): void => {
     world.note(`== ${textOf(action)}`);
-    if (isOrder(action)) operator.give(action);
+    if (isOverride(action)) operator.give(action);
     else if (isGenerating(action)) owner?.act(action);
     else {
       done.push(action);
@@ -71,7 +71,7 @@ export async function run(
   await play(seed, steps, [world, system], perform);
   owner?.restoreAll();
   await recover(world, system);
-  if (isRestrained) await liftRestraints(world, system, operator);
+  if (hasPolicy) await liftPolicy(world, system, operator);
   for (const fault of owner?.discrepancies() ?? discrepancies(world))
     world.violate('Converges', fault);
   await checkQuiet(world, system);
@@ -81,7 +81,7 @@ export async function run(
   const twin = await twinOf(seed, done);
   compareEndStates(world, twin);
   // The twin has no delay, so it never makes a target from a key that has since gone.
-  if (!isRestrained) compareTurnover(world, twin, steps.filter(makesOld).length);
+  if (!hasPolicy) compareTurnover(world, twin, steps.filter(makesOld).length);
   return world.violations;
 }
 
@@ -112,7 +112,7 @@ async function recover(world: World, system: System): Promise<void> {
   }
 }
 
-async function liftRestraints(world: World, system: System, operator: Operator): Promise<void> {
+async function liftPolicy(world: World, system: System, operator: Operator): Promise<void> {
   // A command that was cut off is run again.
   for (const key of operator.heldSince.keys()) operator.give({ do: 'hold', key, wakes: true });
   await world.time.pass(promptSeconds);
@@ -161,7 +161,7 @@ function compareEndStates(world: World, twin: World): void {
   }
 }
 
-/** A pass may then act on what was so a moment ago, and the next has to undo that. */
+/** A reconcile may then act on what was so a moment ago, and the next has to undo that. */
 function makesOld(step: Step): boolean {
   return step.do === 'race' || (step.do === 'begin' && /late|old values/.test(step.condition));
 }

@@ -1,7 +1,7 @@
 import { Chance } from './chance.ts';
 import { fleetTheme } from './fleet/theme.ts';
 import { generatingTheme, type GeneratingAction } from './generated/theme.ts';
-import { restrainedTheme } from './rollout-policy/theme.ts';
+import { policyTheme } from './rollout-policy/theme.ts';
 import { conditions, incidents, type Condition, type Incident } from './faults.ts';
 
 export interface SecretSpec {
@@ -12,12 +12,12 @@ export interface SecretSpec {
 }
 
 /** What an operator does. Unless it `wakes`, the command is cut off once it has written the registry. */
-export type Order =
+export type Override =
   | { do: 'hold' | 'unhold' | 'push'; key: string; wakes: boolean }
   | { do: 'allow deletions' }
-  | { do: 'restrain'; delay: number; cap: number };
+  | { do: 'set policy'; delay: number; cap: number };
 
-export type Action = Order | Edit | GeneratingAction;
+export type Action = Override | Edit | GeneratingAction;
 
 export type Edit =
   | { do: 'put key'; key: string; value: string }
@@ -80,7 +80,7 @@ export function scenarioOf(seed: number): Step[] {
   const theme = themeOf(seed, chance);
   const { mostBursts = 3, pausesMs = [500, 5000, 20_000, 45_000] } = theme;
   theme.start().forEach(add);
-  // Few bursts, as a later one mends what an earlier one has broken.
+  // Few bursts, as a later one fixes what an earlier one has broken.
   for (let bursts = chance.between(1, mostBursts); bursts > 0; bursts--) {
     ms += chance.pick(pausesMs);
     for (let count = chance.between(0, 2); count > 0; count--)
@@ -97,7 +97,7 @@ export function scenarioOf(seed: number): Step[] {
 
 function themeOf(seed: number, chance: Chance): Theme {
   const value = (): string => valueMark + chance.id();
-  if (seed % 5 === 0) return restrainedTheme(chance, value);
+  if (seed % 5 === 0) return policyTheme(chance, value);
   if (hasMember(seed)) return fleetTheme(chance);
   if (seed % 10 === 6)
     return generatingTheme(chance, () => ({ do: 'put key', key: 'k1', value: value() }));

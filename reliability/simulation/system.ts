@@ -1,18 +1,22 @@
 import { setMaxListeners } from 'node:events';
 import * as z from 'zod';
-import { backendMaker } from '../../src/providers/sources.ts';
-import { watchList } from '../../src/tools/build/app-kinds.ts';
-import type { App } from '../../src/shared/index.ts';
-import type { Cell } from '../../src/shared/runtime/cell.ts';
-import type { Row } from '../../src/hosts/cell/tables/table.ts';
+import { placement } from '../../src/extensions/placement/index.ts';
+import { rolloutPolicy } from '../../src/extensions/rollout-policy/index.ts';
+import type { Connect } from '../../src/hosts/cell/cell.ts';
+import { Consumer } from '../../src/hosts/cell/consumer.ts';
 import { Notifier } from '../../src/hosts/cell/notifier.ts';
-import { Reconciler } from '../../src/hosts/cell/reconciler.ts';
+import { registryRow } from '../../src/hosts/cell/tables/registry-entry.ts';
+import type { Row } from '../../src/hosts/cell/tables/table.ts';
+import { memoryEntry } from '../../src/hosts/memory/cell.ts';
+import { backendMaker } from '../../src/providers/sources.ts';
+import type { App } from '../../src/shared/index.ts';
+import { Runtime } from '../../src/shared/runtime/runtime.ts';
 import { Settings } from '../../src/shared/runtime/settings.ts';
-import { registryRow } from '../../src/shared/runtime/storage.ts';
+import { watchList } from '../../src/tools/build/app-kinds.ts';
 import { WatcherSettings } from '../../src/watcher/settings.ts';
 import { Watcher } from '../../src/watcher/watcher.ts';
 import { home, simulatedApp } from './app.ts';
-import { queuesOf, storeOf, tableOf, transportOf } from './clients.ts';
+import { cellOf, senderOf, storeOf, transportOf } from './clients.ts';
 import type { Incident } from './faults.ts';
 import { Lambda, type Handler } from './lambda.ts';
 import type { ApiServer, Watch } from './models/api-server.ts';
@@ -27,19 +31,10 @@ const settings = Settings.parse({
 const watcherSettings = WatcherSettings.parse({ listPageSize: 2, churnBurst: 5 });
 const lease = { namespace: home, name: 'outrigger' };
 
+const readerRoleArn = 'arn:aws:iam::111111111111:role/reader';
+
 const entryOf = (name: ClusterName, hub?: boolean): Row =>
-  registryRow({
-    ...{
-      v: 1,
-      name,
-      hub,
-      lease,
-      grants: [],
-      readerRoleArn: 'arn:aws:iam::111111111111:role/reader',
-    },
-    queue: { arn: name, url: name, deadLetterUrl: 'dead-letters' },
-    access: { type: 'eks', clusterName: name, roleArn: '', region: '' },
-  });
+  registryRow({ ...memoryEntry({ name, readerRoleArn, grants: [] }), hub, lease });
 
 export const entry = entryOf('cluster');
 
@@ -66,17 +61,16 @@ export class System {
         simulatedApp(process.clock, () => Promise.resolve(backend), hasMember),
         process,
       );
-      const reconciler = new Reconciler(cellOf(process), app, ({ name }) =>
-        transportOf(process, name),
-      );
-      return (batch, remainingMs) => reconciler.handle(batch, remainingMs);
+      const runtime = new Runtime(app, [placement, rolloutPolicy]);
+      const connect: Connect = ({ name }) => transportOf(process, name);
+      const consumer = new Consumer(cellOf(process, settings), runtime, connect);
+      return (batch, remainingMs) => consumer.handle(batch, remainingMs);
     };
     const reconcile = this.#clusters.map((name) => new Lambda(world, world.queues[name], start));
     const notify = new Lambda(world, world.queues.notify, (process) => {
       const notifier = new Notifier(
-        cellOf(process),
+        cellOf(process, settings),
         (body) => ChangeEvent.safeParse(body).data,
-        'dead-letters',
       );
       return (batch) => notifier.handle(batch);
     });
@@ -134,28 +128,14 @@ export class System {
     const kinds = watchList(declaredApp(this.#world.hasMember));
     const process = new Process(this.#world, 'watcher');
     const { clock, random, log } = process;
-    const queues = queuesOf(process);
     const watcher = new Watcher({
       ...{ clock, random, log, kinds, lease, settings: watcherSettings },
       transport: transportOf(process, cluster),
-      send: (batch) => queues.send(cluster, batch),
+      send: senderOf(process, cluster),
     });
     const { signal } = new AbortController();
     setMaxListeners(0, signal);
     void watcher.run(signal);
     return process;
   }
-}
-
-function cellOf(process: Process): Cell {
-  const { clock, random, log, world } = process;
-  const ignore = (): void => undefined;
-  return {
-    ...{ clock, random, log, settings, notifyQueueUrl: 'notify' },
-    metrics: { pass: ignore, heartbeat: ignore, count: (name) => void world.counted.push(name) },
-    ledgerTable: tableOf(process, world.ledger),
-    stateTable: tableOf(process, world.state),
-    registryTable: tableOf(process, world.registry),
-    queues: queuesOf(process),
-  };
 }

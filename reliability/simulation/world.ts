@@ -1,14 +1,14 @@
-import { queueSettings } from '../../src/tools/build/infrastructure.ts';
-import { kindsOf } from '../../src/tools/build/app-kinds.ts';
+import { MemoryCell } from '../../src/hosts/memory/cell.ts';
 import type { App } from '../../src/shared/index.ts';
+import { systemRandom } from '../../src/shared/util/real-system.ts';
+import { silentLog } from '../../src/shared/util/system.ts';
+import { kindsOf } from '../../src/tools/build/app-kinds.ts';
 import { simulatedApp } from './app.ts';
 import { Chance } from './chance.ts';
 import { Weather } from './faults.ts';
 import { ApiServer } from './models/api-server.ts';
 import { SecretStore } from './models/backend.ts';
 import { ObjectStore, placeOf } from './models/object-store.ts';
-import { Queue } from '../../src/hosts/memory/queue.ts';
-import { MemoryTable } from '../../src/hosts/memory/table.ts';
 import { Races } from './races.ts';
 import { hasMember, valueMark } from './scenario.ts';
 import { Time } from './time.ts';
@@ -36,13 +36,15 @@ export class World {
   readonly member = clusterOf(this.time);
   readonly hasMember: boolean;
   readonly secrets = new SecretStore(this.time);
-  readonly ledger = new MemoryTable((json) => this.inspect('the ledger', json));
-  readonly registry = new MemoryTable();
-  readonly state = new MemoryTable((json) => this.inspect('the state table', json));
+  /** Processes reach it only through `cellOf`, where the faults are. */
+  readonly cell = new MemoryCell({ clock: this.time, random: systemRandom, log: silentLog });
+  readonly ledger = this.cell.ledgerTable;
+  readonly registry = this.cell.registryTable;
+  readonly state = this.cell.stateTable;
   readonly queues = {
-    cluster: new Queue('cluster', queueSettings.cluster, this.time),
-    member: new Queue('member', queueSettings.cluster, this.time),
-    notify: new Queue('notify', queueSettings.notify, this.time),
+    cluster: this.cell.queue('cluster'),
+    member: this.cell.queue('member'),
+    notify: this.cell.queue('notify'),
   };
   /** The properties that have been broken. */
   readonly violations: string[] = [];
@@ -57,6 +59,8 @@ export class World {
     this.chance = new Chance(seed, 'world');
     this.trace = trace;
     this.hasMember = hasMember(seed);
+    this.ledger.onWrite = (json) => this.inspect('the ledger', json);
+    this.state.onWrite = (json) => this.inspect('the state table', json);
     this.objects.listeners.add(() => {
       const ms = this.weather.hits('garbage collector is slow') ? 20_000 : 50;
       this.time.after(ms, () => this.#collectGarbage());

@@ -13,7 +13,7 @@ export { Reference, referenceFields, referenceListFields } from './references/sc
 export { UnresolvedError } from './references/targets.ts';
 export { referenceValue } from './references/values.ts';
 export { defineApp } from './kit/app.ts';
-export type { App } from './kit/app.ts';
+export type { App } from './kit/declarations.ts';
 export type { Context } from './kit/context.ts';
 export { defineController } from './kit/controller.ts';
 export type { AnyController, Controller, Outcome, Share } from './kit/controller.ts';

@@ -1,10 +1,10 @@
-import { silentLog } from '../shared/util/system.ts';
+import { dryRun } from '../hosts/memory/dry-run.ts';
+import type { ClusterHealth } from '../shared/kit/context.ts';
+import type { AnyController, Explanation, Share, StatusOf } from '../shared/kit/controller.ts';
+import { declaredKinds } from '../shared/kit/declarations.ts';
 import { sameKind, type Kind, type ManifestOf } from '../shared/kube/kind.ts';
 import { objectText, type KubeObject, type ObjectRef } from '../shared/kube/objects.ts';
-import type { AnyController, Explanation, Share, StatusOf } from '../shared/kit/controller.ts';
-import type { ClusterHealth } from '../shared/kit/context.ts';
-import { dryRun } from '../shared/runtime/reconcile/dry-run.ts';
-import { declaredKinds } from '../shared/kit/declarations.ts';
+import { silentLog } from '../shared/util/system.ts';
 import { GivenObjects, type RecordedWrite } from './given-objects.ts';
 
 export interface RunOptions<Given extends KubeObject = KubeObject> {
@@ -35,8 +35,8 @@ export interface Run<K extends Kind, Owns extends Kind> {
 type Element<List> = List extends readonly (infer Item extends Kind)[] ? Item : never;
 
 /**
- * Runs a controller once, with no servers, and with the checks of a real pass. An object that has a
- * `deletionTimestamp` gets the cleanup. Whatever would fail the pass is thrown.
+ * Runs a controller once, with no servers, and with the checks of a real reconcile. An object that has a
+ * `deletionTimestamp` gets the cleanup. Whatever would fail the reconcile is thrown.
  */
 export async function runController<C extends AnyController, Given extends KubeObject>(
   controller: C,

@@ -5,7 +5,7 @@ import type { Watcher } from './watcher.ts';
 
 const leaseTimeoutMs = 3000;
 
-/** `/healthz` holds as long as the process answers: a restart mends neither SQS nor the API server. */
+/** `/healthz` holds as long as the process answers: a restart fixes neither SQS nor the API server. */
 export function endpoints(watcher: Watcher): Server {
   const registry = metricsOf(watcher);
   return createServer((request, response) => {

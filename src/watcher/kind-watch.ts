@@ -29,7 +29,7 @@ const cannotResume = [410, 404, 504];
 
 const shortestHealthyWatchMs = 1000;
 
-/** Follows one kind for as long as the watcher runs: lists it, watches from there, and mends. */
+/** Follows one kind for as long as the watcher runs: lists it, watches from there, and fixes. */
 export class KindWatch {
   readonly kind: WatchedKind;
   /** Absent: all of them. */

@@ -1,12 +1,12 @@
 import { once, setMaxListeners } from 'node:events';
 import * as z from 'zod';
-import { jsonVariable, readEnvironment } from '../shared/util/environment.ts';
-import type { Log } from '../shared/util/system.ts';
-import { systemClock, systemRandom } from '../shared/util/real-system.ts';
 import { httpsTransport } from '../shared/kube/transport.ts';
 import { Namespaces } from '../shared/messages/cluster-message.ts';
-import { sqsQueues } from '../hosts/aws/sqs.ts';
+import type { SendBatch } from '../shared/messages/queues.ts';
 import { WatchedKind } from '../shared/messages/watch-list.ts';
+import { jsonVariable, readEnvironment } from '../shared/util/environment.ts';
+import { systemClock, systemRandom } from '../shared/util/real-system.ts';
+import type { Log } from '../shared/util/system.ts';
 import { podConnection } from './connection.ts';
 import { endpoints } from './endpoints.ts';
 import { WatcherSettings } from './settings.ts';
@@ -16,7 +16,6 @@ const Environment = z.object({
   KUBERNETES_SERVICE_HOST: z.string(),
   KUBERNETES_SERVICE_PORT: z.coerce.number().int(),
   OUTRIGGER_ACCOUNT_FOLDER: z.string(),
-  OUTRIGGER_QUEUE_URL: z.url(),
   OUTRIGGER_KINDS: jsonVariable(z.array(WatchedKind)),
   OUTRIGGER_NAMESPACES: jsonVariable(Namespaces).optional(),
   OUTRIGGER_LEASE_NAMESPACE: z.string(),
@@ -32,9 +31,8 @@ const logAt =
     console.log(JSON.stringify({ level, message, timestamp: new Date().toISOString(), ...fields }));
 const log: Log = { info: logAt('INFO'), warn: logAt('WARN'), error: logAt('ERROR') };
 
-async function main(): Promise<void> {
+async function watch(send: SendBatch): Promise<void> {
   const env = readEnvironment(Environment);
-  const queues = sqsQueues();
   const connection = podConnection({
     host: env.KUBERNETES_SERVICE_HOST,
     port: env.KUBERNETES_SERVICE_PORT,
@@ -49,7 +47,7 @@ async function main(): Promise<void> {
     namespaces: env.OUTRIGGER_NAMESPACES,
     lease: { namespace: env.OUTRIGGER_LEASE_NAMESPACE, name: env.OUTRIGGER_LEASE_NAME },
     transport: httpsTransport(connection),
-    send: (batch) => queues.send(env.OUTRIGGER_QUEUE_URL, batch),
+    send,
   });
 
   const stop = new AbortController();
@@ -65,10 +63,13 @@ async function main(): Promise<void> {
   log.info('Stopped', { unsent: watcher.outbox.size });
 }
 
-try {
-  await main();
-  process.exit(0);
-} catch (error) {
-  log.error('Cannot run', { cause: error instanceof Error ? error.message : String(error) });
-  process.exit(1);
+/** Runs the watcher as its environment describes it, and ends the process. The host gives the sender. */
+export async function runWatcher(sender: () => SendBatch): Promise<never> {
+  try {
+    await watch(sender());
+    process.exit(0);
+  } catch (error) {
+    log.error('Cannot run', { cause: error instanceof Error ? error.message : String(error) });
+    process.exit(1);
+  }
 }

@@ -1,8 +1,5 @@
 import { EventEmitter, once } from 'node:events';
 import { LRUCache } from 'lru-cache';
-import { errorName } from '../shared/util/errors.ts';
-import type { System } from '../shared/util/system.ts';
-import { retrySeconds, sleep } from '../shared/util/waiting.ts';
 import {
   changes,
   fifoEnvelope,
@@ -10,11 +7,11 @@ import {
   type Changed,
   type ClusterMessage,
 } from '../shared/messages/cluster-message.ts';
-import { maxBatchSize, type Envelope } from '../shared/messages/queues.ts';
+import { maxBatchSize, type SendBatch } from '../shared/messages/queues.ts';
+import { errorName } from '../shared/util/errors.ts';
+import type { System } from '../shared/util/system.ts';
+import { retrySeconds, sleep } from '../shared/util/waiting.ts';
 import type { WatcherSettings } from './settings.ts';
-
-/** Sends one batch, and returns the envelopes that were not accepted. */
-export type SendBatch = (batch: Envelope[]) => Promise<Envelope[]>;
 
 /** Holds each message until the queue has accepted it: one for each subject, and only so many. */
 export class Outbox {

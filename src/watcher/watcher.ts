@@ -1,13 +1,14 @@
-import type { System } from '../shared/util/system.ts';
-import { sleep } from '../shared/util/waiting.ts';
 import { Lease } from '../shared/kube/built-in.ts';
 import { KubeClient } from '../shared/kube/client.ts';
 import { loggable } from '../shared/kube/errors.ts';
 import type { ObjectRef } from '../shared/kube/objects.ts';
 import type { Transport } from '../shared/kube/transport.ts';
+import type { SendBatch } from '../shared/messages/queues.ts';
 import type { WatchedKind } from '../shared/messages/watch-list.ts';
+import type { System } from '../shared/util/system.ts';
+import { sleep } from '../shared/util/waiting.ts';
 import { KindWatch, type WatchParts } from './kind-watch.ts';
-import { Outbox, type SendBatch } from './outbox.ts';
+import { Outbox } from './outbox.ts';
 import type { WatcherSettings } from './settings.ts';
 
 export interface WatcherParts extends System {
@@ -98,7 +99,7 @@ export class Watcher {
     this.outbox.put({ v: 1, type, namespaces: this.#parts.namespaces });
   }
 
-  /** A list shows no deletions, so after one every object needs a pass. */
+  /** A list shows no deletions, so after one every object needs a reconcile. */
   #resyncSoon(since = this.#parts.clock.now()): void {
     const { clock, settings } = this.#parts;
     this.#cancelResync ??= clock.after(settings.resyncDelaySeconds * 1000, () => {

@@ -6,7 +6,7 @@ import { storeOf } from '../../reliability/simulation/clients.ts';
 import { ApiServer } from '../../reliability/simulation/models/api-server.ts';
 import { SecretStore } from '../../reliability/simulation/models/backend.ts';
 import { ObjectStore } from '../../reliability/simulation/models/object-store.ts';
-import { Queue } from '../../src/hosts/memory/queue.ts';
+import { MemoryQueue } from '../../src/hosts/memory/queue.ts';
 import { MemoryTable } from '../../src/hosts/memory/table.ts';
 import { SecretsManager } from '../../src/providers/aws/secrets-manager.ts';
 import { queueSettings } from '../../src/tools/build/infrastructure.ts';
@@ -15,15 +15,21 @@ import { account, awsEnvironment, region } from '../../src/local/aws/account.ts'
 import { localCell, registerCluster, tables } from '../../src/local/aws/resources.ts';
 import { systemClock } from '../../src/shared/util/real-system.ts';
 import { ConfigMap } from '../../src/shared/kinds.ts';
+import { MemoryCell, memoryEntry } from '../../src/hosts/memory/cell.ts';
+import { Settings } from '../../src/shared/runtime/settings.ts';
+import { silentLog } from '../../src/shared/util/system.ts';
+import { systemRandom } from '../../src/shared/util/real-system.ts';
 import { sqsQueues } from '../../src/hosts/aws/sqs.ts';
 import { dynamoTable } from '../../src/hosts/aws/dynamo-table.ts';
 import { useFleet } from '../support/fleet.ts';
 import apiServer from './rules/api-server.ts';
 import backend from './rules/backend.ts';
+import host from './rules/host.ts';
 import queue from './rules/queue.ts';
 import table from './rules/table.ts';
 
 const fleet = useFleet('contract', { clusters: ['east'] });
+const system = { clock: systemClock, random: systemRandom, log: silentLog };
 const ignore = () => undefined;
 /** Nothing here listens for a message to become visible, so it sets no timers. */
 const clock = { now: Date.now, after: () => ignore };
@@ -42,8 +48,17 @@ const models = {
     return { namespace: 'team', transport: async (request) => server.handle(request) };
   },
   table: () => new MemoryTable(),
+  host() {
+    const cell = new MemoryCell({ ...system, clock });
+    const take = (url) =>
+      cell
+        .queue(url)
+        .receive(10)
+        .map(({ body }) => body);
+    return { cell, take, queueOf: (name) => memoryEntry({ name }).queue };
+  },
   queue() {
-    const model = new Queue('cluster', queueSettings.cluster, clock);
+    const model = new MemoryQueue('cluster', queueSettings.cluster, clock);
     return {
       send: (envelopes) => envelopes.forEach((each) => model.send(each)),
       receive: (most) => model.receive(most),
@@ -68,7 +83,31 @@ const stack = {
     const [{ name, cluster }] = await fleet.namespaces();
     return { namespace: name, transport: cluster.transport };
   },
-  table: () => dynamoTable(tables.ledgerTable, { clock: systemClock }),
+  table: () => dynamoTable(tables.ledgerTable),
+  async host() {
+    const QueueName = `contract-${randomUUID()}`;
+    const { QueueUrl: url } = await fleet.sqs.createQueue({ QueueName });
+    const cell = {
+      ...system,
+      settings: Settings.parse({}),
+      ledgerTable: dynamoTable(tables.ledgerTable),
+      stateTable: dynamoTable(tables.stateTable),
+      queues: sqsQueues(fleet.stack.aws),
+      notifyQueue: { url },
+    };
+    async function take(QueueUrl) {
+      const { Messages = [] } = await fleet.sqs.receiveMessage({
+        QueueUrl,
+        MaxNumberOfMessages: 10,
+      });
+      return Messages.map(({ Body }) => Body);
+    }
+    async function queueOf(arn) {
+      const request = { QueueName: `${arn}.fifo`, Attributes: { FifoQueue: 'true' } };
+      return { arn, url: (await fleet.sqs.createQueue(request)).QueueUrl };
+    }
+    return { cell, take, queueOf };
+  },
   async queue() {
     const cluster = { ...fleet.cluster('east'), name: randomUUID().slice(0, 8) };
     const made = await registerCluster(fleet.stack.aws, localCell, cluster, { servers: [] });
@@ -103,11 +142,12 @@ const stack = {
 };
 
 describe.each([
-  ['in the models', models],
+  ['in memory', models],
   ['in the local stack', stack],
 ])('%s,', (_, open) => {
   describe('the API server:', () => apiServer(open.apiServer));
   describe('the table:', () => table(open.table));
   describe("a cluster's queue:", () => queue(open.queue));
+  describe('the host:', () => host(open.host));
   describe('the backend:', () => backend(open.backend));
 });

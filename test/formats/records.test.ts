@@ -1,42 +1,61 @@
 import { describe, expect, test } from '@jest/globals';
 import * as z from 'zod';
-import { MemoryTable } from '../../src/hosts/memory/table.ts';
 import { System } from '../../reliability/simulation/system.ts';
 import { act } from '../../reliability/simulation/user.ts';
 import { World } from '../../reliability/simulation/world.ts';
-import app from '../../src/app.ts';
 import { rbacBindingOf, roleName } from '../../src/controllers/access/rbac.ts';
 import { ourStatus } from '../../src/controllers/external/in-place/status.ts';
 import { accessControllers } from '../../src/controllers/index.ts';
-import { silentLog } from '../../src/shared/util/system.ts';
+import {
+  Acknowledgement,
+  acknowledgementsOf,
+  expiriesOf,
+  HealthRecord,
+  healthRecords,
+} from '../../src/extensions/placement/records.ts';
+import { Delay, updateDelay } from '../../src/extensions/rollout-policy/delay.ts';
+import { Deletions } from '../../src/extensions/rollout-policy/deletion-cap.ts';
+import { clustersOf, hostOf } from '../../src/hosts/cell/cell.ts';
+import { countIfMissed } from '../../src/hosts/cell/missed-events.ts';
+import { dependencyIndex } from '../../src/hosts/cell/tables/dependencies.ts';
+import { RegistryEntry, registryRow } from '../../src/hosts/cell/tables/registry-entry.ts';
+import { Registry } from '../../src/hosts/cell/tables/registry.ts';
+import { ledgerRows } from '../../src/hosts/cell/tables/rows.ts';
+import { MemoryCell, memoryEntry } from '../../src/hosts/memory/cell.ts';
+import { MemoryTable } from '../../src/hosts/memory/table.ts';
 import { ConfigMap } from '../../src/shared/kinds.ts';
 import { ClusterMessage } from '../../src/shared/messages/cluster-message.ts';
 import { NotifyMessage } from '../../src/shared/messages/notify-message.ts';
 import { readClusterMessage } from '../../src/shared/messages/read.ts';
-import { childManagerOf } from '../../src/shared/runtime/reconcile/field-managers.ts';
-import { annotateInventory, inventoryOf } from '../../src/shared/runtime/reconcile/inventories.ts';
-import { Ledger } from '../../src/hosts/cell/tables/ledger.ts';
 import {
-  Answer,
   Check,
-  RecordedDependency,
-  Findings,
+  keyId,
   ReconcileState,
-  HealthRecord,
-  Acknowledgement,
+  RecordedDependency,
   Timer,
 } from '../../src/shared/runtime/dependencies/records.ts';
-import { countIfMissed } from '../../src/hosts/cell/missed-events.ts';
-import { RegistryEntry, registryRow } from '../../src/hosts/cell/tables/registry-entry.ts';
-import { Registry } from '../../src/hosts/cell/tables/registry.ts';
-import { ControllerHistory, Deletions, Stage } from '../../src/shared/runtime/state/records.ts';
-import { DurableState } from '../../src/hosts/cell/tables/records.ts';
+import { Findings } from '../../src/shared/runtime/probe.ts';
+import { childManagerOf } from '../../src/shared/runtime/reconcile/field-managers.ts';
+import { annotateInventory, inventoryOf } from '../../src/shared/runtime/reconcile/inventories.ts';
+import { ControllerHistory } from '../../src/shared/runtime/renames.ts';
+import { Answer } from '../../src/shared/runtime/reporting/answers.ts';
+import { silentLog } from '../../src/shared/util/system.ts';
 import { fixture, uncovered } from './fixtures.ts';
+import app from '../../src/app.ts';
 
 async function tableWith(rows) {
   const table = new MemoryTable();
   await table.write(rows);
   return table;
+}
+
+/** A cluster's ports in a cell that has stored these rows, at the time 0. */
+async function opened({ ledger = [], state = [] }, name = 'east', rowLifetimeSeconds = 1) {
+  const cell = new MemoryCell({ clock: { now: () => 0 } }, { rowLifetimeSeconds });
+  await cell.ledgerTable.write(ledger);
+  await cell.stateTable.write(state);
+  const host = hostOf(cell, memoryEntry({ name, grants: [] }));
+  return { ...host, cell, clusters: clustersOf(cell) };
 }
 
 /** A rollback meets the rows of a later release. */
@@ -79,58 +98,60 @@ describe('ledger rows', () => {
   const memoryRows = memories.map(({ row }) => row);
   const rows = [...edges, ...memoryRows, ...timers, ...checks, basis, namespaces];
   rows.push(answer, findings, share.receipt, share.pulse);
-  const ledgerOn = (table) => new Ledger(table, 'east', { now: () => 0 }, edges[0].expires);
+  const withKey = ({ reader, ...rest }) => ({ ...rest, key: reader });
 
   test.each(vintages)('%s are found, and written back the same', async (_, aged) => {
     const written = new Map();
-    const from = ledgerOn(await tableWith(rows.map(aged)));
-    const to = ledgerOn(
-      new MemoryTable((json) => {
-        const row = JSON.parse(json);
-        written.set(row.pk + row.sk, row);
-      }),
-    );
-    for (const { topic } of edges) await to.putEdges(await from.allEdges(topic));
+    const from = await opened({ ledger: rows.map(aged) });
+    const to = await opened({}, 'east', edges[0].expires);
+    to.cell.ledgerTable.onWrite = (json) => {
+      const row = JSON.parse(json);
+      written.set(row.pk + row.sk, row);
+    };
+    const copy = async (collectionOf) => {
+      for (const [name, record] of await collectionOf(from).all())
+        await collectionOf(to).put(name, record);
+    };
+    for (const { topic } of edges) await to.dependencies.put(await from.dependencies.all(topic));
     for (const { reader } of memories) {
-      const recalled = await from.recall(reader);
-      await to.remember(reader, recalled.memory, [], []);
-      await to.putTimers(recalled.timers);
+      const loaded = await from.dependencies.load(reader);
+      await to.dependencies.record(reader, loaded.state, [], []);
+      await to.timers.put(loaded.timers);
     }
-    for (const round of checks) await to.putChecks((await from.checks(round, {})).items);
-    await to.putAnswer('request', answer.sk, Answer.parse(...(await from.answers('request'))));
-    await to.putAnswer('probe', findings.sk, Findings.parse(...(await from.answers('probe'))));
-    await to.putTimers((await from.recall(share.reader)).timers);
+    for (const round of checks) await to.checks.put((await from.checks.page(round, {})).items);
+    await copy(({ derived }) => derived.collection(Answer, 'answers', 'request'));
+    await copy(({ derived }) => derived.collection(Findings, 'answers', 'probe'));
+    await to.timers.put((await from.dependencies.load(share.reader)).timers);
     const owner = { ...share.reader, object: { ...share.reader.object, hub: undefined } };
-    await to.putReceipt(owner, 'west', ...(await from.receipts(owner)));
-    await to.putPulse(await from.pulse());
-    await to.confineTo(await from.confinedTo());
-    await from.ensureBuilt(basis.basis, () => Promise.reject(new Error('It is built already')));
-    await to.ensureBuilt(basis.basis, () => Promise.resolve());
+    await copy((host) => acknowledgementsOf(host, owner));
+    await copy(({ clusters }) => healthRecords(clusters));
+    await to.dependencies.setNamespaces(await from.dependencies.namespaces());
+    const onBasis = ({ cell }) => dependencyIndex(ledgerRows(cell, 'east'), () => basis.basis);
+    await onBasis(from).ensureBuilt(() => Promise.reject(new Error('It is built already')));
+    await onBasis(to).ensureBuilt(() => Promise.resolve());
 
     const built = { pk: 'cluster#east', sk: 'built', v: 1, at: 0 };
     expect(written).toEqual(new Map([...rows, built].map((row) => [row.pk + row.sk, row])));
-    expect(await from.dueTimers(Infinity, 10)).toHaveLength(timers.length);
+    expect(await from.timers.due(Infinity, 10)).toHaveLength(timers.length);
   });
 
   test('that cannot be derived move to the state table, where they do not expire', async () => {
-    const stateTable = new MemoryTable();
-    const state = new DurableState(
-      { stateTable, ledgerTable: await tableWith([stage, deletions]) },
-      'east',
-    );
-    await state.changeStage(edges[0].topic, '', (stored) => stored);
-    await state.migrate();
+    const host = await opened({ ledger: [stage, deletions] });
+    const location = edges[0].topic.replace('source/', '');
+    await updateDelay(host, { location, track: '' }, (stored) => stored);
+    await host.dependencies.ensureBuilt(() => Promise.resolve());
+    const { stateTable } = host.cell;
     for (const row of [stage, deletions])
       expect(await stateTable.get(row)).toEqual({ ...row, expires: undefined, serial: 1 });
   });
 
   test('have a fixture for each field', () => {
     const kinds = [
-      [RecordedDependency, edges],
+      [RecordedDependency, edges.map(withKey)],
       [ReconcileState, memoryRows],
-      [Timer, timers],
+      [Timer, timers.map(withKey)],
       [Check, checks],
-      [Stage, [stage]],
+      [Delay, [stage]],
       [Deletions, [deletions]],
       [ControllerHistory, [fixture('controller-history')]],
       [Answer, [answer]],
@@ -144,19 +165,20 @@ describe('ledger rows', () => {
 
 test("the names of a cluster's controllers open whole", async () => {
   const row = fixture('controller-history');
-  const state = new DurableState({ stateTable: await tableWith([row]) }, 'east');
-  expect(await state.changeControllers((stored) => stored)).toEqual({
+  const history = (await opened({ state: [row] })).state.collection(ControllerHistory, 'cluster');
+  expect(await history.update('controllers', (stored) => stored)).toEqual({
     controllers: row.controllers,
   });
 });
 
-test("a share's expiry is found, and written back the same", async () => {
+test("a placement's expiry is found, and written back the same", async () => {
   const { expiry } = fixture('expiries-and-events');
-  const from = new DurableState({ stateTable: await tableWith([expiry]) }, 'west');
-  const stateTable = new MemoryTable();
-  await new DurableState({ stateTable }, 'west').putExpiry(await from.expiry(expiry.reader));
-  expect(await stateTable.get(expiry)).toEqual(expiry);
-  expect(await from.expiries()).toHaveLength(1);
+  const from = expiriesOf(await opened({ state: [expiry] }, 'west'));
+  const to = await opened({}, 'west');
+  const id = keyId(expiry.reader);
+  await expiriesOf(to).put(id, await from.get(id));
+  expect(await to.cell.stateTable.get(expiry)).toEqual(expiry);
+  expect((await from.all()).size).toBe(1);
 });
 
 test("the time of a source's last event is found", async () => {
@@ -218,11 +240,11 @@ describe('statuses', () => {
   });
 
   test("have, on another project's kind, an annotation for the inventory", async () => {
-    const role = { controller: { name: 'mirror', kind: ConfigMap } };
-    const entries = inventoryOf({ role, live: { metadata: { annotations } } });
+    const controller = { name: 'mirror', kind: ConfigMap };
+    const entries = inventoryOf(controller, { metadata: { annotations } });
     const patches = [];
-    const patchMetadata = (_, change) => patches.push(change({}));
-    await annotateInventory(undefined, { role, patchMetadata }, entries);
+    const patchMetadata = (change) => patches.push(change({}));
+    await annotateInventory({ run: { controller }, patchMetadata }, entries);
     expect(patches).toEqual([{ annotations }]);
   });
 });

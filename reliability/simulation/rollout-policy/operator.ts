@@ -1,17 +1,18 @@
 import { SyncStatus } from '../../../src/controllers/external/kinds/sync.ts';
-import type { FanOut } from '../../../src/shared/messages/notify-message.ts';
+import { Overrides } from '../../../src/extensions/rollout-policy/overrides.ts';
 import { fifoEnvelope } from '../../../src/shared/messages/cluster-message.ts';
-import { Overrides, sourceTopic } from '../../../src/shared/runtime/operating.ts';
+import type { FanOut } from '../../../src/shared/messages/notify-message.ts';
+import { sourceTopic } from '../../../src/shared/runtime/dependencies/topics.ts';
 import { missing } from '../../../src/shared/unstable.ts';
 import { home } from '../app.ts';
-import type { Order } from '../scenario.ts';
+import type { Override } from '../scenario.ts';
 import { entry } from '../system.ts';
 import type { World } from '../world.ts';
 
-const verbs = ['hold', 'unhold', 'push', 'allow deletions', 'restrain'];
+const verbs = ['hold', 'unhold', 'push', 'allow deletions', 'set policy'];
 const signed = { by: 'operator', time: '2026-01-01T00:00:00Z' };
 
-export const isOrder = (step: { do: string }): step is Order => verbs.includes(step.do);
+export const isOverride = (step: { do: string }): step is Override => verbs.includes(step.do);
 
 /** Writes to the registry what the command line would, and remembers what it has asked for. */
 export class Operator {
@@ -34,8 +35,8 @@ export class Operator {
     return this.#orders.pushes.some((each) => each.location === key && each.revision === revision);
   }
 
-  give(order: Order): void {
-    if (order.do === 'restrain') [this.delaySeconds, this.cap] = [order.delay, order.cap];
+  give(order: Override): void {
+    if (order.do === 'set policy') [this.delaySeconds, this.cap] = [order.delay, order.cap];
     else if (order.do === 'allow deletions') this.#allowDeletions();
     else if (order.do === 'hold') this.#hold(order.key);
     else this.#unhold(order.key);

@@ -4,7 +4,7 @@ import type { Action, SecretSpec, Theme } from '../scenario.ts';
 const names = ['s1', 's2', 's3'] as const;
 
 /** Rotations and deletions under a delay, holds and a cap. No spec changes, so only they move a target. */
-export function restrainedTheme(chance: Chance, value: () => string): Theme {
+export function policyTheme(chance: Chance, value: () => string): Theme {
   const key = (): string => chance.pick(['k1', 'k1', 'k2']);
   const put = (name = key()): Action => ({ do: 'put key', key: name, value: value() });
   const keysOf = {
@@ -30,7 +30,7 @@ export function restrainedTheme(chance: Chance, value: () => string): Theme {
     mostBursts: 6,
     pausesMs: startsUnread ? [5000, 130_000] : [500, 5000, 25_000, 45_000, 110_000],
     start: () => [
-      { do: 'restrain', delay: chance.pick([0, 120, 120]), cap: 1 },
+      { do: 'set policy', delay: chance.pick([0, 120, 120]), cap: 1 },
       ...[put('k1'), put('k2'), ...(startsUnread ? [] : [secret('s1'), secret('s2')])],
     ],
     next: () =>

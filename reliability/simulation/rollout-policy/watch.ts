@@ -22,7 +22,7 @@ interface Move {
 export const base64Of = ({ stored }: KeyChange): string | undefined =>
   stored && Buffer.from(stored.value.bytes).toString('base64');
 
-export class RestraintWatch {
+export class PolicyWatch {
   readonly #world: World;
   readonly #operator: Operator;
   /** By the uid of its owner, and then by key: the last of the key's changes that a target has had. */

@@ -1,16 +1,16 @@
 // The commands that start and stop the controllers' work.
+import { keyText } from '../../shared/messages/key.ts';
+import { suspensionOf } from '../../shared/runtime/suspensions.ts';
 import type { Fleet } from '../../tools/fleet/fleet.ts';
 import { keyIn, objectCalled, type Named } from '../../tools/fleet/kinds.ts';
 import { requestPass } from '../../tools/fleet/requests.ts';
-import * as suspensions from '../../tools/fleet/suspensions.ts';
 import { InputError } from '../../tools/generate/errors.ts';
 import { visible } from '../../tools/generate/source-text.ts';
-import { keyText } from '../../shared/messages/key.ts';
-import { suspensionOf } from '../../shared/runtime/operating.ts';
 import { placeColumns } from './get.ts';
 import type { OrderOptions } from './holds.ts';
 import { note, withFleet, type Options, type Report } from './report.ts';
 import { span, table } from './table.ts';
+import * as suspensions from '../../tools/fleet/suspensions.ts';
 
 export function reconcile(typed: string, options: Options & { timeout: number }): Promise<void> {
   return withFleet(options, async (fleet) => {

@@ -1,7 +1,7 @@
+import { keyText } from '../../shared/messages/key.ts';
+import { signature } from '../../shared/runtime/suspensions.ts';
 import { isWell, statusOf, type ClusterStatus } from '../../tools/fleet/status.ts';
 import { visible } from '../../tools/generate/source-text.ts';
-import { keyText } from '../../shared/messages/key.ts';
-import { signature } from '../../shared/runtime/operating.ts';
 import { withFleet, type Options } from './report.ts';
 import { age, span, table, type Field } from './table.ts';
 

@@ -1,6 +1,6 @@
 // Which version of each source a target holds, from one pass to the next.
+import type { Supply, SupplyOptions } from '../../extensions/rollout-policy/api.ts';
 import { TerminalError } from '../../shared/index.ts';
-import type { ReadOptions, Supply } from '../../shared/unstable.ts';
 import type { Match } from './data/search.ts';
 import type { SourceInUse, SyncStatus } from './kinds/sync.ts';
 
@@ -35,7 +35,7 @@ export class Holdings {
   }
 
   /** What to tell the runtime when a source is read. */
-  optionsFor(line: Line): Pick<ReadOptions, 'had' | 'isRemade' | 'stays'> {
+  optionsFor(line: Line): Pick<SupplyOptions, 'had' | 'isRemade' | 'stays'> {
     return {
       had: this.#last.get(idOf(line))?.revision,
       isRemade: !this.#keeps,

@@ -1,3 +1,4 @@
+import { rolloutPolicyOf } from '../../extensions/rollout-policy/api.ts';
 import { TerminalError, type Live } from '../../shared/index.ts';
 import { Handover } from './adoption/handover.ts';
 import { isSameData } from './data/keys.ts';
@@ -77,7 +78,9 @@ export class Sync {
 
   async #capped({ isEmptied, content }: Made): Promise<SyncOutcome | undefined> {
     if (!isEmptied || !this.#binding || !(await this.#hasToLose(content))) return undefined;
-    const refusal = await this.#means.ctx.admitDeletion(this.#object.status?.deletionTicket);
+    const refusal = await rolloutPolicyOf(this.#means.ctx).admitDeletion(
+      this.#object.status?.deletionTicket,
+    );
     if (!refusal) return undefined;
     const { ticket: deletionTicket, after } = refusal;
     const message = `Every source is gone, and ${this.#place.title} stays. ${refusal.message}`;

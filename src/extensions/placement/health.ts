@@ -1,26 +1,29 @@
-// How a hub learns of its clusters without calling them: each heartbeat leaves a pulse in the ledger.
+// How a hub learns of its clusters without calling them: each heartbeat leaves a record.
 import * as z from 'zod';
-import { digest } from '../../shared/util/digest.ts';
+import type { ClusterHealth } from '../../shared/kit/context.ts';
 import type { KubeClient } from '../../shared/kube/client.ts';
 import { KubeError } from '../../shared/kube/errors.ts';
 import type { Wake } from '../../shared/messages/cluster-message.ts';
 import { missing } from '../../shared/messages/key.ts';
-import type { Scope } from '../../shared/runtime/cell.ts';
-import type { ClusterHealth } from '../../shared/kit/context.ts';
-import { withLedger } from '../../shared/runtime/failure.ts';
-import { unread, type HealthRecord } from '../../shared/runtime/dependencies/records.ts';
-import type { DependencyTracker } from '../../shared/runtime/dependencies/tracker.ts';
+import type { Batch } from '../../shared/runtime/batch.ts';
+import { unread } from '../../shared/runtime/dependencies/records.ts';
+import type { Host } from '../../shared/runtime/ports.ts';
+import type { Run } from '../../shared/runtime/reconcile/run.ts';
+import { viaHost } from '../../shared/runtime/result.ts';
 import { heartbeatLifeSeconds } from '../../shared/runtime/settings.ts';
-import { fleetTopic } from '../../shared/runtime/dependencies/topics.ts';
-import type { Peers } from './peers.ts';
+import { digest } from '../../shared/util/digest.ts';
+import { membersOf } from './peers.ts';
+import { healthRecords, healthTopic, type HealthRecord } from './records.ts';
 
 const Version = z.object({ gitVersion: z.string().max(128) });
 
 /** Returns whether the cluster has come back. */
-export async function takePulse({ ledger, clock }: Scope, kube: KubeClient): Promise<boolean> {
-  const [last, version] = await Promise.all([ledger.pulse(), versionOf(kube)]);
+export async function recordHealth({ host, clusters, kube }: Batch): Promise<boolean> {
+  const { name } = host.cluster;
+  const records = healthRecords(clusters);
+  const [last, version] = await Promise.all([records.get(name), versionOf(kube)]);
   const isReachable = version !== undefined;
-  await ledger.putPulse({ at: clock.now(), isReachable, version: version ?? last?.version });
+  await records.put(name, { at: host.clock.now(), isReachable, version: version ?? last?.version });
   return isReachable && last?.isReachable === false;
 }
 
@@ -33,50 +36,49 @@ async function versionOf(kube: KubeClient): Promise<string | undefined> {
   }
 }
 
-export async function healthOf(
-  hub: Scope,
-  member: Scope | undefined,
-): Promise<ClusterHealth | undefined> {
-  return member && judged(hub, await withLedger('read a pulse', () => member.ledger.pulse()));
-}
-
-export async function readHealth(
-  { scope, peers, reads }: { scope: Scope; peers: Peers; reads: DependencyTracker },
-  name: string,
-): Promise<ClusterHealth | undefined> {
-  const dependency = { topic: fleetTopic, variant: digest(name) };
-  await reads.announce([dependency]);
-  const health = await healthOf(scope, (await peers.members()).get(name));
-  reads.saw(dependency, versionText(health));
+export async function readHealth(run: Run, name: string): Promise<ClusterHealth | undefined> {
+  const dependency = { topic: healthTopic, variant: digest(name) };
+  await run.tracker.announce([dependency]);
+  const health = (await membersOf(run)).has(name)
+    ? judged(
+        run.host,
+        await viaHost(
+          "read a cluster's health in the ledger",
+          healthRecords(run.clusters).get(name),
+        ),
+      )
+    : undefined;
+  run.tracker.saw(dependency, versionText(health));
   return health;
 }
 
 /** No event tells of a heartbeat that stays away, so the hub's own heartbeat looks. */
-export async function wakeHealthReaders(scope: Scope, peers: Peers): Promise<void> {
-  const edges = await scope.ledger.allEdges(fleetTopic);
-  if (edges.length === 0) return;
-  const [members, pulses] = await Promise.all([peers.members(), scope.ledger.pulses()]);
+export async function wakeHealthReaders(batch: Batch): Promise<void> {
+  const { host, clusters } = batch;
+  const readers = await host.dependencies.all(healthTopic);
+  if (readers.length === 0) return;
+  const [members, records] = await Promise.all([membersOf(batch), healthRecords(clusters).all()]);
   const versions = new Map(
     Array.from(members.keys(), (name) => [
       digest(name),
-      versionText(judged(scope, pulses.get(name))),
+      versionText(judged(host, records.get(name))),
     ]),
   );
-  const wakes = edges.flatMap(({ reader, variant, version: seen }): Wake[] => {
+  const wakes = readers.flatMap(({ key, variant, version: seen }): Wake[] => {
     const version = versions.get(variant) ?? missing;
     if ([version, unread].includes(seen)) return [];
-    return [{ v: 1, type: 'wake', ...reader, edge: { topic: fleetTopic, variant, version } }];
+    return [{ v: 1, type: 'wake', ...key, edge: { topic: healthTopic, variant, version } }];
   });
-  await scope.post.now(wakes);
+  await host.queue.add(wakes);
 }
 
-function judged({ clock, settings }: Scope, pulse: HealthRecord | undefined): ClusterHealth {
-  const age = clock.now() - (pulse?.at ?? -Infinity);
+function judged({ clock, settings }: Host, record: HealthRecord | undefined): ClusterHealth {
+  const age = clock.now() - (record?.at ?? -Infinity);
   const isHeartbeatCurrent = age <= heartbeatLifeSeconds(settings) * 1000;
   return {
     isHeartbeatCurrent,
-    isReachable: isHeartbeatCurrent ? pulse?.isReachable : undefined,
-    version: pulse?.version,
+    isReachable: isHeartbeatCurrent ? record?.isReachable : undefined,
+    version: record?.version,
   };
 }
 

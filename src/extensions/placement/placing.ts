@@ -2,34 +2,19 @@ import pLimit from 'p-limit';
 import { applySet } from '../../shared/apply/apply-set.ts';
 import type { ChildSet, SetIo } from '../../shared/apply/child-set.ts';
 import { kindFor } from '../../shared/apply/children.ts';
-import { hasApplied } from '../../shared/apply/field-sets.ts';
 import type { InventoryEntry } from '../../shared/apply/inventory.ts';
 import type { AnyShare } from '../../shared/kit/controller.ts';
-import type { Role } from '../../shared/kit/declarations.ts';
 import { RetryableError } from '../../shared/kit/errors.ts';
 import { Namespace } from '../../shared/kube/built-in.ts';
-import type { KubeClient } from '../../shared/kube/client.ts';
 import type { Kind } from '../../shared/kube/kind.ts';
 import type { KubeObject, Live } from '../../shared/kube/objects.ts';
 import { selectorText } from '../../shared/kube/selectors.ts';
-import type { KeyWithHub } from '../../shared/messages/key.ts';
-import type { ObjectReader } from '../../shared/runtime/dependencies/object-reader.ts';
-import { childManagerOf } from '../../shared/runtime/reconcile/field-managers.ts';
-import type { Audit } from '../../shared/runtime/reporting/audit.ts';
+import type { Reconcile } from '../../shared/runtime/reconcile/run.ts';
 import { finishAll } from '../../shared/util/waiting.ts';
 import { anyNamespace, copiedTo, remotePolicy } from './portions.ts';
 
-/** A share in its cluster: all that is known with no word from the hub. */
-export interface Site {
-  role: Role;
-  key: KeyWithHub;
-  kube: KubeClient;
-  cache: ObjectReader;
-  audit: Audit;
-}
-
-export interface Placing extends Site {
-  cluster: string;
+export interface Placing {
+  run: Reconcile;
   owner: Live;
   /** Hears of each object that is found or made under a child's name. */
   saw(live: Live): void;
@@ -48,7 +33,7 @@ export async function place(
 ): Promise<void> {
   const [children, entries] = await Promise.all([
     Promise.all(shares.map((share) => childrenOf(placing, share))),
-    Promise.all(listed.map((entry) => instancesOf(placing, entry))),
+    Promise.all(listed.map((entry) => instancesOf(placing.run, entry))),
   ]);
   const wanted = Map.groupBy(children.flat(), ({ metadata }) => metadata.namespace);
   const inventory = Map.groupBy(entries.flat(), ({ namespace }) => namespace);
@@ -63,30 +48,25 @@ export async function place(
   );
 }
 
-export function isOwnWork({ role, key }: Site, live: Live): boolean {
-  return hasApplied(live, childManagerOf(role.controller.name, key));
-}
-
 /** Deletes children whatever has been done to them. Not even a finalizer keeps one: a binding grants until it is gone. */
 export async function withdraw(
-  site: Site,
+  run: Reconcile,
   listed: readonly InventoryEntry[],
   isOurs: (live: Live) => boolean,
 ): Promise<void> {
-  const { role, key, kube, cache, audit } = site;
-  const fieldManager = childManagerOf(role.controller.name, key);
+  const { kube, objects, audit, fieldManager } = run;
   async function remove(entry: InventoryEntry): Promise<void> {
-    const kind = kindOf(site, entry);
-    const live = await cache.child(kind, entry);
+    const kind = kindOf(run, entry);
+    const live = await objects.child(kind, entry);
     if (!live || !isOurs(live)) return;
     if (!live.metadata.deletionTimestamp) await kube.delete(kind, live.metadata);
     const kept = live.metadata.finalizers?.length ? await kube.get(kind, entry) : undefined;
     if (kept?.metadata.uid === live.metadata.uid)
       await kube.patch(kind, kept.metadata, { metadata: { finalizers: null } }, { fieldManager });
-    await cache.childWritten(kind, live.metadata, undefined);
+    await objects.childWritten(kind, live.metadata, undefined);
     audit.wrote('Deleted', live);
   }
-  const entries = await Promise.all(listed.map((entry) => instancesOf(site, entry)));
+  const entries = await Promise.all(listed.map((entry) => instancesOf(run, entry)));
   const limit = pLimit(namespacesAtOnce);
   await finishAll(entries.flat().map((entry) => limit(remove, entry)));
 }
@@ -96,17 +76,23 @@ async function applyAmong(
   children: KubeObject[],
   inventory: InventoryEntry[],
 ): Promise<void> {
-  const { cluster, role, key, owner, kube, cache, audit } = placing;
+  const { run, owner } = placing;
+  const { kube, objects, audit, fieldManager, rivals } = run;
   const set: ChildSet = {
-    ...{ cluster, owner, inventory, isRemote: true, isUnsettled: false },
-    ...{ policy: remotePolicy(role.controller), namesakeKind: undefined },
-    fieldManager: childManagerOf(role.controller.name, key),
-    rivals: new Map(role.siblings.map(({ name }) => [childManagerOf(name, key), name])),
+    cluster: run.host.cluster.name,
+    owner,
+    isRemote: true,
+    fieldManager,
+    rivals,
+    policy: remotePolicy(run.controller),
+    inventory,
+    namesakeKind: undefined,
+    isUnsettled: false,
   };
   const io: SetIo = {
     kube,
     async read(kind, ref) {
-      const live = await cache.child(kind, ref);
+      const live = await objects.child(kind, ref);
       if (live) placing.saw(live);
       return live;
     },
@@ -114,26 +100,26 @@ async function applyAmong(
     saveInventory: () => Promise.resolve(),
     async changed({ action, kind, object }) {
       placing.saw(object);
-      await cache.childWritten(kind, object.metadata, action === 'Deleted' ? undefined : object);
+      await objects.childWritten(kind, object.metadata, action === 'Deleted' ? undefined : object);
       audit.wrote(action, object);
     },
   };
   await applySet(set, { children }, io);
 }
 
-async function childrenOf({ cache, role, owner }: Placing, share: AnyShare): Promise<KubeObject[]> {
+async function childrenOf({ run, owner }: Placing, share: AnyShare): Promise<KubeObject[]> {
   const labelSelector = selectorText(share.namespaces);
   const { namespace } = owner.metadata;
   if (labelSelector === undefined)
-    return namespace ? copiedTo([namespace], share, role.controller) : [...share.children];
-  const namespaces = (await cache.list(Namespace, { labelSelector }))
+    return namespace ? copiedTo([namespace], share, run.controller) : [...share.children];
+  const namespaces = (await run.objects.list(Namespace, { labelSelector }))
     .filter(({ metadata }) => !metadata.deletionTimestamp)
     .map(({ metadata }) => metadata.name);
-  return copiedTo(namespaces, share, role.controller);
+  return copiedTo(namespaces, share, run.controller);
 }
 
-function kindOf({ role }: Site, entry: InventoryEntry): Kind {
-  const kind = kindFor(role.controller, entry);
+function kindOf(run: Reconcile, entry: InventoryEntry): Kind {
+  const kind = kindFor(run.controller, entry);
   if (!kind)
     throw new RetryableError(
       'KindUndeclared',
@@ -143,10 +129,10 @@ function kindOf({ role }: Site, entry: InventoryEntry): Kind {
 }
 
 /** A namespace may have left the selector, so the copies are looked for in all. Only our own are pruned. */
-async function instancesOf(site: Site, entry: InventoryEntry): Promise<InventoryEntry[]> {
-  const kind = kindOf(site, entry);
+async function instancesOf(run: Reconcile, entry: InventoryEntry): Promise<InventoryEntry[]> {
+  const kind = kindOf(run, entry);
   if (entry.namespace !== anyNamespace) return [entry];
   const fieldSelector = `metadata.name=${entry.name.replace(/[\\,=]/g, '\\$&')}`;
-  const copies = await site.kube.list(kind, { fieldSelector });
+  const copies = await run.kube.list(kind, { fieldSelector });
   return copies.map(({ metadata: { namespace } }) => ({ ...entry, namespace }));
 }

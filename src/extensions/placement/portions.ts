@@ -7,17 +7,17 @@ import type { AnyController, AnyShare } from '../../shared/kit/controller.ts';
 
 export const anyNamespace = '*';
 
-export interface Portion {
+export interface WantedInCluster {
   shares: AnyShare[];
   entries: InventoryEntry[];
 }
 
 /** Throws if a child is invalid, so that no cluster is asked for what none could apply. */
-export function portionsOf(
+export function wantedByCluster(
   owner: Live,
   controller: AnyController,
   remote: readonly AnyShare[],
-): Map<string, Portion> {
+): Map<string, WantedInCluster> {
   const count = remote.reduce((sum, { children }) => sum + children.length, 0);
   if (count > maxChildren) {
     throw new ChildError(

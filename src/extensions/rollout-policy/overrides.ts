@@ -1,15 +1,7 @@
-// What people have asked of a cluster's controllers. The CLI writes it, and a deployment leaves it be.
+// What people have asked of one cluster. The CLI writes the overrides, and a deployment leaves them be.
 import * as z from 'zod';
-import { Key, keyText } from '../../shared/messages/key.ts';
-import { clipped, type Result } from '../../shared/kit/conditions.ts';
-
-const Signed = z.object({
-  /** The ARN of whoever gave the order. */
-  by: z.string(),
-  time: z.string(),
-  reason: z.string().optional(),
-});
-export type Signed = z.infer<typeof Signed>;
+import type { ClusterSettings, Host } from '../../shared/runtime/ports.ts';
+import { Signed, Suspension } from '../../shared/runtime/suspensions.ts';
 
 const Kept = z.object({
   location: z.string(),
@@ -42,10 +34,6 @@ const Push = Signed.extend({
 });
 export type Push = z.infer<typeof Push>;
 
-/** Without an object, of the whole cluster. */
-const Suspension = Signed.extend({ object: Key.optional() });
-export type Suspension = z.infer<typeof Suspension>;
-
 export const Overrides = z.object({
   holds: z.array(Hold).default([]),
   pushes: z.array(Push).default([]),
@@ -54,6 +42,29 @@ export const Overrides = z.object({
   approval: Signed.extend({ number: z.int() }).optional(),
 });
 export type Overrides = z.infer<typeof Overrides>;
+
+/** The policy's part of a cluster's settings. */
+export const RolloutSettings = z.object({
+  /** In seconds: how long a source's new version waits before it reaches the cluster. */
+  propagationDelay: z.number().min(0).optional(),
+  /** How many targets a `deletionPolicy` may delete or empty within a window. */
+  deletionCap: z
+    .object({ count: z.int().min(0).max(1000), windowSeconds: z.number().positive() })
+    .optional(),
+  orders: Overrides.optional(),
+});
+export type RolloutSettings = z.infer<typeof RolloutSettings>;
+
+const parsed = new WeakMap<ClusterSettings, RolloutSettings>();
+
+/** A whole batch has the same settings, and its holds may be many. */
+export function rolloutSettingsOf({ cluster }: Host): RolloutSettings {
+  const settings = parsed.get(cluster) ?? RolloutSettings.parse(cluster);
+  parsed.set(cluster, settings);
+  return settings;
+}
+
+export const defaultDeletionCap = { count: 20, windowSeconds: 3600 };
 
 /** By its name too, as a cluster that could not be asked may have the source in an account of its own. */
 export function isHeldBy(hold: Hold, location: string, key: string): boolean {
@@ -95,20 +106,4 @@ export function fleetWideOverrides(clusters: readonly Overrides[]): Overrides {
     pushes: [...new Map(pushes).values()],
     suspensions: [],
   };
-}
-
-export function suspensionOf(orders: Overrides | undefined, object?: Key): Suspension | undefined {
-  const wanted = object && keyText(object);
-  return orders?.suspensions.find((each) => (each.object && keyText(each.object)) === wanted);
-}
-
-/** Such as `by arn:… since 2026-01-01T00:00:00Z (bad password)`. */
-export function signature({ by, time, reason }: Signed): string {
-  return `by ${by} since ${time}${reason ? ` (${reason})` : ''}`;
-}
-
-export function suspendedBy(suspension: Suspension): Result {
-  const what = suspension.object ? 'It' : 'The cluster';
-  const message = `${what} is suspended ${signature(suspension)}. To end that, run: outrigger resume`;
-  return clipped({ state: 'progressing', reason: 'Suspended', message });
 }

@@ -1,64 +1,72 @@
 // Gives a reader the version of a source that its cluster is to have.
 import { createHmac } from 'node:crypto';
+import type { History, Reading, Source, SourceRef } from '../../shared/kit/source.ts';
 import { missing } from '../../shared/messages/key.ts';
-import type { Audit } from '../../shared/runtime/reporting/audit.ts';
-import type { Supply, Withheld } from '../../shared/kit/context.ts';
-import type { History, Reading, SourceRef } from '../../shared/kit/source.ts';
-import type { Restraints, Ruling } from './restraints.ts';
-
-export interface SupplyParts {
-  digestKey: string;
-  restraints: Pick<Restraints, 'rule'>;
-  audit: Pick<Audit, 'noteSource'>;
-}
-
-export interface Found<V> {
-  location: string;
-  ref: SourceRef;
-  history: History<V>;
-  /** What the backend gives now. */
-  reading: Reading<V> | undefined;
-  had: string | undefined;
-  isRemade: boolean;
-  stays: boolean;
-  signal: AbortSignal;
-  recall(revision: string): Promise<Reading<V> | undefined>;
-}
+import { readSource } from '../../shared/runtime/dependencies/source-reads.ts';
+import type { Run } from '../../shared/runtime/reconcile/run.ts';
+import type { Supply, SupplyOptions, Withheld } from './api.ts';
+import { allowedVersion, type Allowance, type Sighting } from './holds-and-delays.ts';
 
 const digestMark = '~';
 
-export async function supply<V>(found: Found<V>, parts: SupplyParts): Promise<Supply<V>> {
-  const { location, ref, history, reading, had } = found;
-  const latest = revisionOf(location, reading, parts.digestKey);
+/** The dependency gets the latest version, even if that is withheld, so that no check wakes the reader for it again. */
+export async function supply<V>(
+  run: Run,
+  source: Source<V>,
+  ref: SourceRef,
+  options: SupplyOptions,
+): Promise<Supply<V>> {
+  const { location, reading, freshness } = await readSource(run, source, ref, options);
+  const { history } = source;
+  if (!history) return { value: reading?.value };
+
+  const { had, isRemade = false } = options;
+  const latest = revisionOf(location, reading, run.host.cluster.digestKey);
   const versionAt = async (time: number): Promise<string | undefined> =>
-    reading?.content ? undefined : history.versionAt?.(ref, time, found.signal);
+    reading?.content ? undefined : history.versionAt?.(ref, time, run.signal);
   const sighting = { location, key: ref.key, track: history.trackOf(ref), latest, had, versionAt };
-  const ruling = withWindows(await parts.restraints.rule(sighting, found.isRemade), found);
-  const { allowed = latest === missing ? latest : undefined, seenAt } = ruling;
-  const isOfStore = (revision: string): boolean =>
-    revision !== missing && !revision.startsWith(digestMark);
+  const allowance = withWindows(await allowedVersion(run, sighting, isRemade), options);
+  const recall = (revision: string): Promise<Reading<V> | undefined> =>
+    history.recall(ref, revision, run.signal, freshness);
+  return give(run, { history, reading, recall }, sighting, allowance);
+}
+
+interface Versions<V> {
+  history: History<V>;
+  /** Of the latest. */
+  reading: Reading<V> | undefined;
+  recall: (revision: string) => Promise<Reading<V> | undefined>;
+}
+
+async function give<V>(
+  { audit }: Run,
+  { history, reading, recall }: Versions<V>,
+  { location, key, latest, had }: Sighting,
+  allowance: Allowance,
+): Promise<Supply<V>> {
+  const { allowed = latest === missing ? latest : undefined, seenAt } = allowance;
   const shown = (revision: string): string =>
     isOfStore(revision) ? history.shown(revision) : revision;
   const waiting = allowed === latest ? undefined : { revision: latest, version: shown(latest) };
-  const withheld = withheldBy(ruling, ref.key, waiting);
+  const withheld = withheldBy(allowance, key, waiting);
 
-  const given = waiting ? allowed && isOfStore(allowed) && (await found.recall(allowed)) : reading;
+  const given = waiting ? allowed && isOfStore(allowed) && (await recall(allowed)) : reading;
   if (waiting && !given) return { withheld, isUnavailable: true };
   const revision = allowed ?? latest;
-  parts.audit.noteSource(
-    { source: location, from: had && shown(had), to: shown(revision) },
-    seenAt,
-  );
-  const isPushed = isMovedByPush(ruling, had);
+  audit.noteSource({ source: location, from: had && shown(had), to: shown(revision) }, seenAt);
+  const isPushed = isMovedByPush(allowance, had);
   return { withheld, isPushed, ...(given && { value: given.value, revision }) };
 }
 
-const isMovedByPush = ({ isPushed, allowed }: Ruling, had = missing): true | undefined =>
+const isOfStore = (revision: string): boolean =>
+  revision !== missing && !revision.startsWith(digestMark);
+
+const isMovedByPush = ({ isPushed, allowed }: Allowance, had = missing): true | undefined =>
   (isPushed === true && allowed !== had) || undefined;
 
-function withWindows(ruling: Ruling, { had, stays }: Found<unknown>): Ruling {
-  const waits = stays && had !== undefined && ruling.allowed !== had && !ruling.isPushed;
-  return waits ? { allowed: had, restraint: { reason: 'Delayed' } } : ruling;
+function withWindows(allowance: Allowance, { had, stays }: SupplyOptions): Allowance {
+  const waits = stays && had !== undefined && allowance.allowed !== had && !allowance.isPushed;
+  return waits ? { allowed: had, wait: { reason: 'Delayed' } } : allowance;
 }
 
 /** A store that keeps no versions gets a keyed digest, which tells of a change and of nothing else. */
@@ -69,19 +77,19 @@ function revisionOf(location: string, reading: Reading<unknown> | undefined, key
 }
 
 function withheldBy(
-  { restraint }: Ruling,
+  { wait }: Allowance,
   key: string,
   waiting: Withheld['waiting'],
 ): Withheld | undefined {
-  if (!restraint) return undefined;
+  if (!wait) return undefined;
   const what = waiting?.revision === missing ? 'Its deletion' : `Version ${waiting?.version ?? ''}`;
-  if (restraint.reason === 'Delayed') {
-    const cause = restraint.until
-      ? `the cluster's propagationDelay, until ${restraint.until}`
+  if (wait.reason === 'Delayed') {
+    const cause = wait.until
+      ? `the cluster's propagationDelay, until ${wait.until}`
       : 'a sync window';
     const message = `${key} has changed. ${what} waits for ${cause}.`;
-    return { reason: restraint.reason, until: restraint.until, message, waiting };
+    return { reason: wait.reason, until: wait.until, message, waiting };
   }
-  const message = `${key} is held ${restraint.by}.${waiting ? ` ${what} waits.` : ''}`;
-  return { reason: restraint.reason, message, waiting };
+  const message = `${key} is held ${wait.by}.${waiting ? ` ${what} waits.` : ''}`;
+  return { reason: wait.reason, message, waiting };
 }

@@ -14,15 +14,12 @@ import { marshall, unmarshall } from '@aws-sdk/util-dynamodb';
 import pLimit from 'p-limit';
 import { busyClientOptions } from '../../shared/util/aws-client.ts';
 import { chunks } from '../../shared/util/chunks.ts';
-import { codedError } from '../../shared/util/errors.ts';
-import type { System } from '../../shared/util/system.ts';
-import { backOff, sleep } from '../../shared/util/waiting.ts';
 import { tableShape, type Expectation, type Row, type Table } from '../cell/tables/table.ts';
+import { resendUntilAccepted } from './resend.ts';
 
 type Item = Record<string, AttributeValue>;
 
 const maxBatchWrites = 25;
-const maxBatchAttempts = 5;
 
 const itemOf = (fields: object): Item => marshall(fields, { removeUndefinedValues: true });
 const rowOf = (item: Item): Row => unmarshall(item) as Row;
@@ -30,28 +27,21 @@ const rowOf = (item: Item): Row => unmarshall(item) as Row;
 /** Not by the document client, which builds a second middleware stack for each call. */
 export function dynamoTable(
   TableName: string,
-  host: Omit<System, 'log'>,
   dynamo = new DynamoDBClient(busyClientOptions),
   abortSignal?: AbortSignal,
 ): Table {
   const options = abortSignal && { abortSignal };
 
-  async function writeBatch(writes: WriteRequest[], attempt = 1): Promise<void> {
+  async function writeBatch(writes: WriteRequest[]): Promise<WriteRequest[]> {
     const result = await dynamo.send(
       new BatchWriteItemCommand({ RequestItems: { [TableName]: writes } }),
       options,
     );
-    const throttled = result.UnprocessedItems?.[TableName] ?? [];
-    if (throttled.length === 0) return;
-    if (attempt === maxBatchAttempts) {
-      throw codedError('UnprocessedItems', 'DynamoDB left writes undone');
-    }
-    await sleep(host.clock, backOff(attempt, 50, 1000, host.random), abortSignal);
-    await writeBatch(throttled, attempt + 1);
+    return result.UnprocessedItems?.[TableName] ?? [];
   }
 
   return {
-    until: (signal) => dynamoTable(TableName, host, dynamo, signal),
+    until: (signal) => dynamoTable(TableName, dynamo, signal),
 
     async get(key) {
       const { Item } = await dynamo.send(
@@ -81,7 +71,13 @@ export function dynamoTable(
         ...puts.map((row) => ({ PutRequest: { Item: itemOf(row) } })),
         ...deletes.map((key) => ({ DeleteRequest: { Key: itemOf(key) } })),
       ];
-      await pLimit(4).map(chunks(writes, maxBatchWrites), (batch) => writeBatch(batch));
+      await pLimit(4).map(chunks(writes, maxBatchWrites), (batch) =>
+        resendUntilAccepted(batch, writeBatch, {
+          code: 'UnprocessedItems',
+          retries: 4,
+          signal: abortSignal,
+        }),
+      );
     },
 
     putIf: (row, expectation) =>

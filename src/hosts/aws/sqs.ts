@@ -4,25 +4,39 @@ import {
   SQSClient,
   type SQSClientConfig,
 } from '@aws-sdk/client-sqs';
+import pLimit from 'p-limit';
+import { maxBatchSize, type SendBatch } from '../../shared/messages/queues.ts';
 import { busyClientOptions } from '../../shared/util/aws-client.ts';
-import type { Queues } from '../../shared/messages/queues.ts';
+import { chunks } from '../../shared/util/chunks.ts';
+import type { Queues } from '../cell/queues.ts';
+import { resendUntilAccepted } from './resend.ts';
+
+export function sqsClient(config: SQSClientConfig = {}): SQSClient {
+  return new SQSClient({ ...busyClientOptions, useQueueUrlAsEndpoint: false, ...config });
+}
+
+export function sqsSender(sqs: SQSClient, QueueUrl: string): SendBatch {
+  return async (batch) => {
+    const Entries = batch.map((envelope, index) => ({
+      Id: String(index),
+      MessageBody: envelope.body,
+      MessageGroupId: envelope.groupId,
+      MessageDeduplicationId: envelope.deduplicationId,
+      DelaySeconds: envelope.delaySeconds,
+    }));
+    const result = await sqs.send(new SendMessageBatchCommand({ QueueUrl, Entries }));
+    const accepted = new Set(result.Successful?.map(({ Id }) => Number(Id)));
+    return batch.filter((_, index) => !accepted.has(index));
+  };
+}
 
 export function sqsQueues(config: SQSClientConfig = {}): Queues {
-  const sqs = new SQSClient({ ...busyClientOptions, useQueueUrlAsEndpoint: false, ...config });
+  const sqs = sqsClient(config);
   return {
-    async send(url, batch) {
-      const entries = batch.map((envelope, index) => ({
-        Id: String(index),
-        MessageBody: envelope.body,
-        MessageGroupId: envelope.groupId,
-        MessageDeduplicationId: envelope.deduplicationId,
-        DelaySeconds: envelope.delaySeconds,
-      }));
-      const result = await sqs.send(
-        new SendMessageBatchCommand({ QueueUrl: url, Entries: entries }),
+    async send(url, envelopes) {
+      await pLimit(5).map(chunks(envelopes, maxBatchSize), (batch) =>
+        resendUntilAccepted(batch, sqsSender(sqs, url), { code: 'BatchEntryFailed', retries: 3 }),
       );
-      const accepted = new Set(result.Successful?.map(({ Id }) => Number(Id)));
-      return batch.filter((_, index) => !accepted.has(index));
     },
 
     async redeliver(QueueUrl, ReceiptHandle, seconds) {

@@ -1,19 +1,7 @@
-import { digest } from '../../shared/util/digest.ts';
 import { loggable } from '../../shared/kube/errors.ts';
-import type { Cell } from '../../shared/runtime/cell.ts';
-import { sendAll } from './work-queue.ts';
-
-/** One message, as a queue delivered it. */
-export interface Delivery {
-  id: string;
-  receipt: string;
-  body: string;
-  queueArn: string;
-  /** On a FIFO queue. */
-  groupId?: string;
-  receiveCount: number;
-  sentAt?: number;
-}
+import { digest } from '../../shared/util/digest.ts';
+import type { Cell } from './cell.ts';
+import type { Delivery } from './queues.ts';
 
 /**
  * Moves a message that can never be handled: left to the redrive policy, it would block its group for
@@ -26,7 +14,7 @@ export async function deadLetter(
   cause: string,
 ): Promise<void> {
   const { id, body, groupId } = delivery;
-  await sendAll(cell, url, [{ body, groupId, deduplicationId: groupId && digest(id) }]);
+  await cell.queues.send(url, [{ body, groupId, deduplicationId: groupId && digest(id) }]);
   cell.log.error('Moved an unreadable or hopeless message to the dead-letter queue', {
     messageId: id,
     cause,

@@ -1,33 +1,31 @@
 import pLimit from 'p-limit';
-import { jsonOf } from '../../shared/util/json.ts';
-import { finishAll, retrySeconds } from '../../shared/util/waiting.ts';
+import type { SourceChange } from '../../shared/kit/source.ts';
 import { fieldOf } from '../../shared/kube/objects.ts';
 import { NotifyMessage } from '../../shared/messages/notify-message.ts';
-import { scopeOf, type Cell } from '../../shared/runtime/cell.ts';
-import { deadLetter, unfinished, type Delivery } from './delivery.ts';
 import { fanOut } from '../../shared/runtime/dependencies/fan-out.ts';
+import { sourceTopic } from '../../shared/runtime/dependencies/topics.ts';
+import { jsonOf } from '../../shared/util/json.ts';
+import { finishAll, retrySeconds } from '../../shared/util/waiting.ts';
+import { hostOf, sendToNotify, type Cell } from './cell.ts';
+import { deadLetter, unfinished } from './delivery.ts';
 import { countIfMissed, noteEvent } from './missed-events.ts';
-import { sendToNotify } from './work-queue.ts';
+import type { Delivery } from './queues.ts';
 import { regionsOf, type RegistryEntry } from './tables/registry-entry.ts';
 import { Registry } from './tables/registry.ts';
-import type { SourceChange } from '../../shared/kit/source.ts';
-import { sourceTopic } from '../../shared/runtime/dependencies/topics.ts';
 
 /** Returns what an event says has changed, or undefined if it is no backend's event. The regions are those in which clusters read. */
 export type ReadChanges = (event: unknown, regions: string[]) => SourceChange[] | undefined;
 
-/** The `notify` function, less Lambda. */
+/** Takes batches from the notify queue, and turns change events and delayed messages into wake-ups. */
 export class Notifier {
   readonly #cell: Cell;
   readonly #readChanges: ReadChanges;
-  readonly #deadLetterUrl: string;
   readonly #registry: Registry;
   readonly #limit = pLimit(20);
 
-  constructor(cell: Cell, readChanges: ReadChanges, deadLetterUrl: string) {
+  constructor(cell: Cell, readChanges: ReadChanges) {
     this.#cell = cell;
     this.#readChanges = readChanges;
-    this.#deadLetterUrl = deadLetterUrl;
     this.#registry = new Registry(cell.registryTable, cell.log);
   }
 
@@ -40,7 +38,7 @@ export class Notifier {
       const seconds = retrySeconds(cell, delivery.receiveCount);
       // If this fails too, the visibility timeout brings the message back.
       await cell.queues
-        .redeliver(cell.notifyQueueUrl, delivery.receipt, seconds)
+        .redeliver(cell.notifyQueue.url, delivery.receipt, seconds)
         .catch(() => undefined);
       return failed;
     });
@@ -57,7 +55,7 @@ export class Notifier {
     const changes = this.#readChanges(body, [...new Set(clusters.flatMap(regionsOf))]);
     if (!changes) {
       const cause = 'It is no message or change event that this release knows.';
-      return deadLetter(this.#cell, this.#deadLetterUrl, delivery, cause);
+      return deadLetter(this.#cell, this.#cell.notifyQueue.deadLetterUrl, delivery, cause);
     }
     const changedAt = Date.parse(String(fieldOf(body, 'time'))) || undefined;
     const topics = changes.map(({ location }) => sourceTopic(location));
@@ -70,9 +68,9 @@ export class Notifier {
 
   async #forward(message: NotifyMessage, clusters: RegistryEntry[]): Promise<void> {
     const work = clusters.map((cluster) => {
-      const scope = scopeOf(this.#cell, cluster);
+      const host = hostOf(this.#cell, cluster);
       return this.#limit(() =>
-        message.type === 'later' ? scope.post.now([message.message]) : fanOut(scope, message),
+        message.type === 'later' ? host.queue.add([message.message]) : fanOut(host, message),
       );
     });
     await finishAll(work);

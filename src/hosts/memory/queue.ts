@@ -1,7 +1,6 @@
-import type { QueueSettings } from '../../tools/build/infrastructure.ts';
-import type { Clock } from '../../shared/util/system.ts';
 import type { Envelope } from '../../shared/messages/queues.ts';
-import type { Delivery } from '../cell/delivery.ts';
+import type { Clock } from '../../shared/util/system.ts';
+import type { Delivery, QueueSettings } from '../cell/queues.ts';
 
 interface Message extends Envelope {
   id: string;
@@ -12,7 +11,7 @@ interface Message extends Envelope {
 const deduplicationMs = 5 * 60_000;
 
 /** An SQS queue, FIFO or standard, with its redrive policy. */
-export class Queue {
+export class MemoryQueue {
   readonly arn: string;
   readonly deadLetters: string[] = [];
   /** Called whenever a message may have become visible. */

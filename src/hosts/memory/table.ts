@@ -1,14 +1,10 @@
 import type { Expectation, Row, RowKey, RowPage, Table } from '../cell/tables/table.ts';
 
-/** DynamoDB, as far as the runtime uses it. Rows are kept as JSON. */
+/** DynamoDB, as far as a cell uses it. Rows are kept as JSON. */
 export class MemoryTable implements Table {
   readonly #partitions = new Map<string, Map<string, string>>();
   /** Sees each row that is written. */
-  readonly #inspect: (json: string) => void;
-
-  constructor(inspect: (json: string) => void = () => undefined) {
-    this.#inspect = inspect;
-  }
+  onWrite?: (json: string) => void;
 
   clear(): void {
     this.#partitions.clear();
@@ -34,7 +30,7 @@ export class MemoryTable implements Table {
       return Promise.reject(new Error('A batch has duplicates'));
     for (const row of puts) {
       const json = JSON.stringify(row);
-      this.#inspect(json);
+      this.onWrite?.(json);
       this.#partitions.set(
         row.pk,
         (this.#partitions.get(row.pk) ?? new Map<string, string>()).set(row.sk, json),

@@ -6,6 +6,9 @@ import {
 } from '@aws-sdk/client-dynamodb';
 import { CreateSecretCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { CreateQueueCommand, GetQueueAttributesCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { dynamoTable } from '../../hosts/aws/dynamo-table.ts';
+import { register } from '../../hosts/cell/tables/register.ts';
+import type { Grant } from '../../shared/kit/cluster.ts';
 import {
   kubeconfigFolder,
   queueSettings,
@@ -14,9 +17,6 @@ import {
   type Registration,
 } from '../../tools/build/infrastructure.ts';
 import { CellNames, type QueueNames } from '../../tools/build/names.ts';
-import { systemClock, systemRandom } from '../../shared/util/real-system.ts';
-import type { Grant } from '../../shared/kit/cluster.ts';
-import { dynamoTable, register } from '../../shared/runtime/storage.ts';
 import type { ControlPlane } from '../kubernetes/control-plane.ts';
 import { kubeconfigOf } from '../kubernetes/credentials.ts';
 import { installation } from '../kubernetes/install.ts';
@@ -156,8 +156,7 @@ export async function registerCluster(
     `arn:aws:iam::${account}:role/${names.role(job, name)}`;
   const secret = { Name: secretId, SecretString: kubeconfigOf([logins.functions]) };
   await new SecretsManagerClient(aws).send(new CreateSecretCommand(secret));
-  const host = { clock: systemClock, random: systemRandom };
-  const registry = dynamoTable(tables.registryTable, host, new DynamoDBClient(aws));
+  const registry = dynamoTable(tables.registryTable, new DynamoDBClient(aws));
   await register(registry, name, {
     v: 1,
     name,

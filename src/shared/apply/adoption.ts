@@ -4,7 +4,7 @@ import type { KubeObject, Live, OwnerReference } from '../kube/objects.ts';
 import { handedOver } from './managed-fields.ts';
 
 /**
- * Leave to take over an object that exists, for a child or a patch of the same pass.
+ * Leave to take over an object that exists, for a child or a patch of the same reconcile.
  * @beta
  */
 export interface Adoption {

@@ -17,7 +17,7 @@ export interface ChildSet {
   inventory: readonly InventoryEntry[];
   /** Until the owner has listed a child or been ready: the kind of the one that it may make unlisted. */
   namesakeKind: Kind | undefined;
-  /** A write of an earlier pass may still land, and make a child that is not wanted any more. */
+  /** A write of an earlier reconcile may still land, and make a child that is not wanted any more. */
   isUnsettled: boolean;
 }
 

@@ -50,7 +50,7 @@ export interface Wanted {
   redactKeys?: boolean;
 }
 
-/** Each costs a read in every pass, and an entry in the inventory that its owner's status holds. */
+/** Each costs a read in every reconcile, and an entry in the inventory that its owner's status holds. */
 export const maxChildren = 2000;
 
 const Values = z.record(z.string(), z.string()).optional();

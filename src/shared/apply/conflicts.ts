@@ -15,7 +15,7 @@ export function refuseTakeover(set: ChildSet, live: Live, entry: InventoryEntry 
 }
 
 /** Whoever can write in another cluster must not be able to hand an object to a hub. */
-function isTakenBack(set: ChildSet, live: Live): boolean {
+export function isTakenBack(set: ChildSet, live: Live): boolean {
   return !set.isRemote && isMadeFor(set.owner, live, set.fieldManager) && !rivalOf(set, live);
 }
 

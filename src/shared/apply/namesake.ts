@@ -13,7 +13,7 @@ export function needNoListing(set: ChildSet, added: readonly InventoryEntry[]): 
   return added.every((entry) => kind && !entry.patch && isNamesake(set, kind, entry));
 }
 
-/** The namesake, if it is not wanted now but an earlier pass has made it, or may yet make it. */
+/** The namesake, if it is not wanted now but an earlier reconcile has made it, or may yet make it. */
 export async function strayNamesake(
   set: ChildSet,
   wanted: readonly InventoryEntry[],

@@ -1,19 +1,22 @@
 import { sameKind, type Kind } from '../kube/kind.ts';
 import { summaryTypes } from './conditions.ts';
 import type { AnyController } from './controller.ts';
+import {
+  conditionType,
+  conditionTypes,
+  declaredKinds,
+  indexesOf,
+  siblingsOf,
+  type App,
+} from './declarations.ts';
 import type { Index } from './define-index.ts';
-import { declaredKinds, indexesOf, roleOf, type Role } from './declarations.ts';
-
-export interface App {
-  controllers: readonly AnyController[];
-}
 
 /** The one place where controllers come together. Bundles, CRDs, RBAC and watches follow from it. */
 export function defineApp(app: App): App {
   const { controllers } = app;
   const faults = [
     ...controllers.flatMap((each) => nameFaults(each, controllers)),
-    ...controllers.flatMap((each) => conditionFaults(roleOf(each, controllers))),
+    ...controllers.flatMap((each) => conditionFaults(each, app)),
     ...controllers.flatMap(scopeFaults),
     ...controllers.flatMap(hubFaults),
     ...kindFaults(controllers.flatMap(declaredKinds)),
@@ -31,17 +34,18 @@ function nameFaults({ name }: AnyController, all: readonly AnyController[]): str
   return namesakes.length > 1 ? [`Two controllers are named "${name}".`] : [];
 }
 
-function conditionFaults({ controller, siblings, condition, conditions }: Role): string[] {
+function conditionFaults(controller: AnyController, app: App): string[] {
   const { name, kind } = controller;
+  const condition = conditionType(controller, app);
   if (condition === undefined) return [];
   if (!/^([a-z0-9.-]+\/)?[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?$/.test(condition)) {
     return [`The condition "${condition}" of "${name}" must be one word, such as Available.`];
   }
-  if (conditions.filter((other) => other === condition).length > 1) {
+  if (conditionTypes(controller, app).filter((other) => other === condition).length > 1) {
     return [`Two controllers of ${kind.kind} keep the condition ${condition}.`];
   }
   const isSummary = kind.definition && summaryTypes.includes(condition);
-  return isSummary && (siblings.length > 0 || condition !== 'Ready')
+  return isSummary && (siblingsOf(controller, app).length > 0 || condition !== 'Ready')
     ? [`${condition} sums up all controllers of ${kind.kind}. Give "${name}" another condition.`]
     : [];
 }

@@ -1,20 +1,19 @@
-import type { Log } from '../util/system.ts';
-import type { Client } from '../kube/kind-client.ts';
+import type { Client, WriteVerb } from '../kube/kind-client.ts';
 import type { Kind, ObjectOf } from '../kube/kind.ts';
 import type { KubeObject, Live, ObjectRef } from '../kube/objects.ts';
 import type { Selector } from '../kube/selectors.ts';
+import type { Log } from '../util/system.ts';
 import type { Cluster } from './cluster.ts';
-import type { Permit } from './controller.ts';
 import type { Index } from './define-index.ts';
-import type { Source, SourceRef } from './source.ts';
+import type { Reading, Source, SourceRef } from './source.ts';
 
 /**
- * A pass's way to the world. Whatever it gets, lists, looks up or reads, found or not, wakes the
- * controller when it changes. Nothing is kept from one pass to the next.
+ * A reconcile's way to the world. Whatever it gets, lists, looks up or reads, found or not, wakes the
+ * controller when it changes. Nothing is kept from one reconcile to the next.
  */
 export interface Context<Declared = never, Writes extends Permit = never> {
   cluster: Cluster;
-  /** Aborts when the pass has run out of time. */
+  /** Aborts when the reconcile has run out of time. */
   signal: AbortSignal;
   log: Log;
   /** The field manager under which this object's children and the client's writes are made. */
@@ -54,22 +53,19 @@ export interface Context<Declared = never, Writes extends Permit = never> {
   /** How one of the cell's clusters is, if it is registered. It needs `hub`. A change is noticed within a heartbeat. */
   health(cluster: string): Promise<ClusterHealth | undefined>;
 
-  /** Has the app's controllers of a kind look at one of its objects, once this pass has ended. */
+  /** Has the app's controllers of a kind look at one of its objects, once this reconcile has ended. */
   enqueue(kind: Kind, ref: ObjectRef): void;
 
   /**
-   * Reads a backend. Change events wake the reader, and so do version checks if asked for.
+   * Reads a backend. Change events wake the controller, and so do version checks if asked for.
+   * Gives nothing only if the backend confirms that there is no such value.
    * @beta
    */
-  read<V>(source: Source<V>, ref: SourceRef, options?: ReadOptions): Promise<Supply<V>>;
-
-  /**
-   * Counts a deletion that a source's disappearance calls for against the cluster's cap. If it is refused,
-   * keep the ticket in status and show it from then on. With `names`, there is one deletion for each, and
-   * either all are admitted or none.
-   * @beta
-   */
-  admitDeletion(ticket?: number, names?: readonly string[]): Promise<DeletionRefusal | undefined>;
+  read<V>(
+    source: Source<V>,
+    ref: SourceRef,
+    options?: ReadOptions,
+  ): Promise<Reading<V> | undefined>;
 
   /**
    * Makes the version checks that readers have asked of this object and that are due, and wakes the
@@ -77,6 +73,12 @@ export interface Context<Declared = never, Writes extends Permit = never> {
    * @beta
    */
   refresh(open: OpenSource): Promise<number>;
+}
+
+/** The writes that `ctx.client` may make to one kind. */
+export interface Permit {
+  kind: Kind;
+  verbs: readonly WriteVerb[];
 }
 
 type VerbsOn<K, Writes> = Writes extends Permit
@@ -106,41 +108,8 @@ export interface ListQuery {
 
 export interface ReadOptions {
   check?: CheckRequest;
-  /** The source wakes the reader only until a pass has succeeded. */
+  /** The source wakes the reader only until a reconcile has succeeded. */
   once?: boolean;
-  /** The revision that the reader was last given. It keeps that while a newer one is withheld. */
-  had?: string;
-  /** The reader is making its target anew. Only a hold then keeps it at `had`, and a delay does not. */
-  isRemade?: boolean;
-  /** The reader's sync windows are closed, so it keeps `had` unless the latest was pushed. */
-  stays?: boolean;
-}
-
-export interface Supply<V> {
-  /** Absent if the backend confirms that there is none, or if it is unavailable. */
-  value?: V;
-  /** Tells this value from any other of its key. */
-  revision?: string;
-  withheld?: Withheld;
-  /** The latest version is withheld, and there is no other to give. */
-  isUnavailable?: true;
-  /** The reader had another version, and somebody has pushed this one. */
-  isPushed?: true;
-}
-
-export interface Withheld {
-  reason: 'Held' | 'Delayed';
-  message: string;
-  /** The latest version, unless that is the one which was given. */
-  waiting?: { revision: string; version: string };
-  until?: string;
-}
-
-export interface DeletionRefusal {
-  ticket: number;
-  message: string;
-  /** Seconds until it is worth asking again. */
-  after: number;
 }
 
 export interface CheckRequest {

@@ -1,23 +1,16 @@
 import type { Adoption } from '../apply/adoption.ts';
-import type { WriteVerb } from '../kube/kind-client.ts';
 import type { Kind, ObjectOf, Writable } from '../kube/kind.ts';
 import type { KubeObject, Live } from '../kube/objects.ts';
 import type { Selector } from '../kube/selectors.ts';
-import type { Context } from './context.ts';
-import type { StandardStatus } from './define-kind.ts';
+import type { Context, Permit } from './context.ts';
 import type { Index } from './define-index.ts';
+import type { StandardStatus } from './define-kind.ts';
 import type { Inferred, NoStrayFields } from './result-types.ts';
 
 export type Awaitable<T> = T | Promise<T>;
 
 /** What a controller can be woken by, besides its own object. */
 export type Readable = Kind | Index;
-
-/** The writes that `ctx.client` may make to one kind. */
-export interface Permit {
-  kind: Kind;
-  verbs: readonly WriteVerb[];
-}
 
 /** A rule of a ClusterRole. */
 export interface Rule {
@@ -33,7 +26,7 @@ export interface Declaration<K extends Kind, Reads extends Readable, Writes exte
   name: string;
   kind: K;
   /**
-   * The type of the condition that tells how its last pass went. On a kind from `defineKind` the
+   * The type of the condition that tells how its last reconcile went. On a kind from `defineKind` the
    * default is `Ready`, or `<Name>Ready` if the kind has other controllers. On any other kind, a
    * controller without one writes no status.
    */
@@ -67,8 +60,8 @@ export interface ChildOptions<Owns extends Kind, Patches extends Kind = never> {
 }
 
 /**
- * Says what should be, for each object of one kind. A pass can be repeated, or cut off at any line.
- * No two passes of a controller over the same object run at once.
+ * Says what should be, for each object of one kind. A reconcile can be repeated, or cut off at any line.
+ * No two reconciles of a controller over the same object run at once.
  */
 export interface Controller<
   K extends Kind = Kind,
@@ -110,17 +103,17 @@ export interface Explanation {
   message: string;
 }
 
-/** What a pass has to say, besides children. */
+/** What a reconcile has to say, besides children. */
 export interface Report<Status = object> {
   /** All of the controller's own fields: one that is left out is removed. */
   status?: Status;
   /** What the condition says when it is True. */
   ready?: Explanation;
-  /** The pass worked, but what it set going is not done: the condition is Unknown, and says why. */
+  /** The reconcile worked, but what it set going is not done: the condition is Unknown, and says why. */
   pending?: Explanation;
   /** The rest is applied, but something waits for a change: the condition is False, and says why. */
   stalled?: Explanation;
-  /** Seconds until another pass. Not needed to learn of changes to what was read. */
+  /** Seconds until another reconcile. Not needed to learn of changes to what was read. */
   after?: number;
   /**
    * The objects of others that its children and patches are to take over.
@@ -142,7 +135,7 @@ export interface Share<Child> {
   namespaces?: Selector;
   /**
    * When the cluster deletes them by itself, even if the hub is down, in milliseconds since the epoch.
-   * All of one cluster's shares must have the same. Ask for a pass then, with `after`, and leave them out.
+   * All of one cluster's shares must have the same. Ask for a reconcile then, with `after`, and leave them out.
    * @beta
    */
   expiresAt?: number;

@@ -2,34 +2,32 @@ import { sameKind, type Kind } from '../kube/kind.ts';
 import type { AnyController } from './controller.ts';
 import { isIndex, type Index } from './define-index.ts';
 
-/** A controller's place among those of its kind. */
-export interface Role {
-  controller: AnyController;
-  /** The app's other controllers of the kind. */
-  siblings: readonly AnyController[];
-  /** The type of the condition that tells how its passes go. Without one, it writes no status. */
-  condition: string | undefined;
-  /** The same for every controller of the kind, its own included. */
-  conditions: readonly string[];
+export interface App {
+  controllers: readonly AnyController[];
 }
 
-export function roleOf(controller: AnyController, all: readonly AnyController[]): Role {
-  const team = all.filter(({ kind }) => sameKind(kind, controller.kind));
-  const conditionOf = ({ name, kind, condition }: AnyController): string | undefined => {
-    if (condition !== undefined || !kind.definition) return condition;
-    return team.length > 1 ? `${pascalCase(name)}Ready` : 'Ready';
-  };
-  return {
-    controller,
-    siblings: team.filter((other) => other !== controller),
-    condition: conditionOf(controller),
-    conditions: team.flatMap((each) => conditionOf(each) ?? []),
-  };
+/** The app's other controllers of the same kind. */
+export function siblingsOf(controller: AnyController, { controllers }: App): AnyController[] {
+  return controllers.filter((each) => each !== controller && sameKind(each.kind, controller.kind));
+}
+
+/** The condition that tells how a controller's reconciles go. Without one, it writes no status. */
+export function conditionType(controller: AnyController, app: App): string | undefined {
+  const { name, kind, condition } = controller;
+  if (condition !== undefined || !kind.definition) return condition;
+  return siblingsOf(controller, app).length > 0 ? `${pascalCase(name)}Ready` : 'Ready';
+}
+
+/** The conditions of a controller and of its siblings. */
+export function conditionTypes({ kind }: AnyController, app: App): string[] {
+  return app.controllers
+    .filter((each) => sameKind(each.kind, kind))
+    .flatMap((each) => conditionType(each, app) ?? []);
 }
 
 /** The only controller of a kind that the app defines has written all of its status itself. */
-export function isWokenByStatus({ controller, siblings }: Role): boolean {
-  return siblings.length > 0 || !controller.kind.definition;
+export function isWokenByStatus(controller: AnyController, app: App): boolean {
+  return siblingsOf(controller, app).length > 0 || !controller.kind.definition;
 }
 
 /** The kinds whose objects can wake a controller that has read them. */

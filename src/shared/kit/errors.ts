@@ -10,7 +10,7 @@ export class RetryableError extends Error {
 }
 
 /**
- * A failure that lasts until the object, or something that the pass read, changes. It is not
+ * A failure that lasts until the object, or something that the reconcile read, changes. It is not
  * retried. The message goes into status as it is: keep values out.
  */
 export class TerminalError extends Error {

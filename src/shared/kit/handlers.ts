@@ -1,6 +1,6 @@
 import type { Kind, ObjectOf } from '../kube/kind.ts';
 import type { Live } from '../kube/objects.ts';
-import type { Context } from './context.ts';
+import type { Context, Permit } from './context.ts';
 import type {
   AnyController,
   Awaitable,
@@ -8,7 +8,6 @@ import type {
   Controller,
   Declaration,
   Outcome,
-  Permit,
   Readable,
   Report,
   StatusOf,

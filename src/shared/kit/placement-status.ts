@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { InventoryEntry } from '../apply/inventory.ts';
 import { fieldOf, type Live } from '../kube/objects.ts';
 
-/** What one controller of a hub's object has in one cluster. Only the hub's passes write it. */
+/** What one controller of a hub's object has in one cluster. Only the hub's reconciles write it. */
 export const PlacementStatus = z.object({
   cluster: z.string().describe('The cluster, as the registry names it.'),
   state: z
@@ -28,17 +28,17 @@ export const PlacementStatus = z.object({
 });
 export type PlacementStatus = z.infer<typeof PlacementStatus>;
 
-const Shares = z.array(PlacementStatus).default([]);
+const Placements = z.array(PlacementStatus).default([]);
 
 export function placementsIn({ status }: Live, controller: string): PlacementStatus[] {
-  return Shares.parse(fieldOf(fieldOf(status, 'remote'), controller));
+  return Placements.parse(fieldOf(fieldOf(status, 'remote'), controller));
 }
 
-/** One controller's part of `status.remote`: the given shares, or else those that it has. */
+/** One controller's part of `status.remote`: the given placements, or else those that it has. */
 export function remoteField(
   controller: string,
   live: Live,
-  shares = placementsIn(live, controller),
+  placements = placementsIn(live, controller),
 ): Record<string, PlacementStatus[]> | undefined {
-  return shares.length > 0 ? { [controller]: shares } : undefined;
+  return placements.length > 0 ? { [controller]: placements } : undefined;
 }

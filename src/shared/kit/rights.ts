@@ -54,12 +54,12 @@ function writesMetadata(controller: AnyController): boolean {
     allowCrossNamespace = false,
     allowClusterScoped = false,
   } = controller;
-  const goesAbroad = kind.namespaced && (allowCrossNamespace || allowClusterScoped);
+  const crossesNamespaces = kind.namespaced && (allowCrossNamespace || allowClusterScoped);
   const isAnnotated = !kind.definition && owns.length + patches.length > 0;
   return (
     controller.cleanup !== undefined ||
     isAnnotated ||
-    (owns.length > 0 && (goesAbroad || controller.hub === true))
+    (owns.length > 0 && (crossesNamespaces || controller.hub === true))
   );
 }
 

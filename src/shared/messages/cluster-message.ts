@@ -34,7 +34,7 @@ const Changed = Common.extend({
 });
 export type Changed = z.infer<typeof Changed>;
 
-/** Asks for a pass over an object. With an edge or a timer, only if that still calls for one. */
+/** Asks for a reconcile over an object. With a dependency (`edge`) or a timer, only if that still calls for one. */
 const Wake = Common.extend({
   type: z.literal('wake'),
   object: KeyWithHub,
@@ -67,7 +67,7 @@ const Heartbeat = Common.extend({
 });
 export type Heartbeat = z.infer<typeof Heartbeat>;
 
-/** Asks for a pass over every object: of all kinds, or of one from where the last page ended. */
+/** Asks for a reconcile over every object: of all kinds, or of one from where the last page ended. */
 const Resync = Common.extend({
   type: z.literal('resync'),
   kind: Key.pick({ group: true, kind: true }).optional(),
@@ -77,7 +77,7 @@ const Resync = Common.extend({
 });
 export type Resync = z.infer<typeof Resync>;
 
-/** Asks a hub to wake a cluster's shares of its objects of one kind, from where the last page ended. */
+/** Asks a hub to wake a cluster's placements of its objects of one kind, from where the last page ended. */
 const ListShares = Common.extend({
   type: z.literal('list-shares'),
   cluster: name,

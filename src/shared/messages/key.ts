@@ -15,7 +15,7 @@ export const Key = z.object({
 });
 export type Key = z.infer<typeof Key>;
 
-/** What a pass is about. With `hub`, that is the cluster's share of an object which is in that hub. */
+/** With `hub`, it names an object in that hub, and stands for its placement in the queue's cluster. */
 export const KeyWithHub = Key.extend({
   hub: z
     .string()

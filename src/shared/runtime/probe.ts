@@ -1,15 +1,29 @@
 // What the function finds when it tries a cluster, for `outrigger doctor`.
 import pLimit from 'p-limit';
+import * as z from 'zod';
+import { readableKinds } from '../kit/declarations.ts';
+import { functionRules } from '../kit/rights.ts';
 import { Lease } from '../kube/built-in.ts';
 import { KubeClient } from '../kube/client.ts';
 import { hasStatus, KubeError, slowServer } from '../kube/errors.ts';
 import { distinctKinds, groupOf, type Kind } from '../kube/kind.ts';
 import { deniedAmong, rightsIn } from '../kube/rights.ts';
 import type { Transport } from '../kube/transport.ts';
-import type { Batch } from './dispatch.ts';
-import type { Findings } from './dependencies/records.ts';
-import { functionRules } from '../kit/rights.ts';
-import { readableKinds } from '../kit/declarations.ts';
+import type { Batch } from './batch.ts';
+
+/** The answer to a probe. */
+export const Findings = z.object({
+  /** Why the API server could not be asked. */
+  unreachable: z.string().optional(),
+  missingKinds: z.array(z.string()),
+  /** The rights that the functions need and lack. */
+  denied: z.array(z.string()),
+  /** What the watcher must be allowed to watch. */
+  watched: z.array(
+    z.object({ group: z.string(), resource: z.string(), namespace: z.string().optional() }),
+  ),
+});
+export type Findings = z.infer<typeof Findings>;
 
 /** Somebody is waiting for the answer. */
 const patienceMs = 4000;
@@ -17,7 +31,7 @@ const busyStatuses = [429, 504];
 
 export async function probe(batch: Batch, request: string): Promise<void> {
   const patience = new AbortController();
-  const cancel = batch.scope.clock.after(patienceMs, () => patience.abort());
+  const cancel = batch.host.clock.after(patienceMs, () => patience.abort());
   const isConnected = connecting(batch.transport, patience.signal);
   const findings = await examine(batch, patience.signal)
     .catch((error: unknown): Findings => {
@@ -35,7 +49,7 @@ export async function probe(batch: Batch, request: string): Promise<void> {
       cancel();
       patience.abort();
     });
-  await batch.scope.ledger.putAnswer(request, 'probe', findings);
+  await batch.host.derived.collection(Findings, 'answers', request).put('probe', findings);
 }
 
 /** Silence alone does not tell a slow server from a network that drops packets. A new connection does. */
@@ -49,9 +63,9 @@ function connecting(transport: Transport, signal: AbortSignal): () => boolean {
   return () => isConnected;
 }
 
-async function examine({ scope, app, transport }: Batch, signal: AbortSignal): Promise<Findings> {
+async function examine({ host, app, transport }: Batch, signal: AbortSignal): Promise<Findings> {
   const kube = new KubeClient(transport, signal);
-  const [namespace] = (await scope.ledger.confinedTo()) ?? [];
+  const [namespace] = (await host.dependencies.namespaces()) ?? [];
   const isServed = ({ namespaced }: Pick<Kind, 'namespaced'>): boolean => namespaced || !namespace;
   const controllers = app.controllers.filter(({ kind }) => isServed(kind));
   const kinds = distinctKinds(
@@ -66,7 +80,7 @@ async function examine({ scope, app, transport }: Batch, signal: AbortSignal): P
         return hasStatus(error, 404) && !kind.mayBeAbsent;
       },
     );
-  const { lease } = scope.cluster;
+  const { lease } = host.cluster;
   const ofLease = { group: groupOf(Lease), resource: Lease.plural, verb: 'patch', ...lease };
   const denied = await deniedAmong(kube, [
     ...rightsIn(functionRules(controllers, isServed), namespace),

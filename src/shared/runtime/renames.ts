@@ -1,12 +1,26 @@
 // A controller's name is in the finalizers, inventories and field managers of all its objects. So one
 // that is renamed goes on under the name that it first had in a cluster.
+import * as z from 'zod';
+import type { AnyController } from '../kit/controller.ts';
+import { conditionType, type App } from '../kit/declarations.ts';
 import { groupOf } from '../kube/kind.ts';
 import { kindText } from '../messages/key.ts';
-import type { App } from '../kit/app.ts';
-import type { Scope } from './cell.ts';
-import type { AnyController } from '../kit/controller.ts';
-import { roleOf } from '../kit/declarations.ts';
-import type { ControllerHistory } from './state/records.ts';
+import type { Host } from './ports.ts';
+
+/** The controllers that the cell has run in a cluster. */
+export const ControllerHistory = z.object({
+  controllers: z.array(
+    z.object({
+      /** Its group and kind. */
+      kind: z.string(),
+      /** All that it has had. Objects know it by the first. */
+      names: z.array(z.string()),
+      /** The last deployment did not have it. It may have moved to another cell. */
+      isRemoved: z.boolean(),
+    }),
+  ),
+});
+export type ControllerHistory = z.infer<typeof ControllerHistory>;
 
 type Known = ControllerHistory['controllers'][number];
 
@@ -14,10 +28,10 @@ const kindOf = ({ kind }: AnyController): string =>
   kindText({ group: groupOf(kind), kind: kind.kind });
 
 /** The app as a cluster's objects know it. */
-export async function withFirstNames(app: App, { state, log }: Scope): Promise<App> {
-  const history = await state.changeControllers((stored) =>
-    afterDeployment(stored?.controllers ?? [], app),
-  );
+export async function withFirstNames(app: App, { state, log }: Host): Promise<App> {
+  const history = await state
+    .collection(ControllerHistory, 'cluster')
+    .update('controllers', (stored) => afterDeployment(stored?.controllers ?? [], app));
   const names = new Set(app.controllers.map(({ name }) => name));
   const controllers = app.controllers.map((controller) => {
     const [first] = history.controllers.find((known) => isOf(known, controller))?.names ?? [];
@@ -27,8 +41,7 @@ export async function withFirstNames(app: App, { state, log }: Scope): Promise<A
       renamedTo: controller.name,
     });
     // Conditions are for people and their tools, and follow the app.
-    const { condition } = roleOf(controller, app.controllers);
-    return { ...controller, name: first, condition };
+    return { ...controller, name: first, condition: conditionType(controller, app) };
   });
   return { ...app, controllers };
 }

@@ -2,22 +2,26 @@ import * as z from 'zod';
 
 const seconds = (fallback: number): z.ZodDefault<z.ZodNumber> =>
   z.number().positive().default(fallback);
+/** A work queue need delay a message no longer. */
+export const longestQueueDelaySeconds = 900;
+const queueDelay = (fallback: number): z.ZodDefault<z.ZodNumber> =>
+  z.number().positive().max(longestQueueDelaySeconds).default(fallback);
 const count = (fallback: number): z.ZodDefault<z.ZodInt> => z.int().positive().default(fallback);
 
 /** Every interval and page size of the runtime. */
 export const Settings = z.strictObject({
   /** How often watchers send a heartbeat. Timers shorter than this travel as delayed messages. */
-  heartbeatSeconds: z.number().positive().max(900).default(60),
+  heartbeatSeconds: queueDelay(60),
   /** How long a timer that was sent may go unanswered before a heartbeat sends it again. */
   timerLeaseSeconds: seconds(180),
   firstRetrySeconds: seconds(1),
-  longestRetrySeconds: z.number().positive().max(900).default(600),
+  longestRetrySeconds: queueDelay(600),
   /** How long a write whose outcome is unknown may take to land. */
   settleSeconds: seconds(120),
   /** How long after its change event a backend may still serve the old value. */
-  recheckSeconds: z.number().positive().max(900).default(45),
+  recheckSeconds: queueDelay(45),
   /** The same for a listing, in which a new key may take minutes to show. */
-  relistSeconds: z.number().positive().max(900).default(330),
+  relistSeconds: queueDelay(330),
   /** How often an object that is held, suspended or kept from deleting looks whether it still is. */
   orderRecheckSeconds: seconds(300),
   shortestCheckSeconds: seconds(10),
@@ -25,13 +29,13 @@ export const Settings = z.strictObject({
   reserveSeconds: seconds(5),
   /** How long a controller may compute before its first `await`. The rest of its batch waits meanwhile. */
   busySeconds: seconds(3),
-  /** Ledger rows that no pass has touched for this long expire. Many resyncs fit in it. */
+  /** Ledger rows that no reconcile has touched for this long expire. Many resyncs fit in it. */
   rowLifetimeSeconds: seconds(7 * 24 * 3600),
   /** A message that has been put off this often, for about a day, goes to the dead-letter queue. */
   maxDeferrals: count(150),
   /** A fresh change waits behind one page at most. */
   resyncPageSize: count(30),
-  resyncPauseSeconds: z.number().positive().max(900).default(1),
+  resyncPauseSeconds: queueDelay(1),
   fanOutPageSize: count(100),
   checkPageSize: count(200),
   /** After this many failed checks of a key, its readers are woken to read it themselves. */

@@ -1,7 +1,7 @@
-interface Convoy<In, Out> {
+interface SharedCall<In, Out> {
   inputs: In[];
   result: Promise<Out>;
-  hasLeft: boolean;
+  hasStarted: boolean;
 }
 
 /**
@@ -9,28 +9,28 @@ interface Convoy<In, Out> {
  * served by a call that began after it asked, and one who comes alone does not wait.
  */
 export class Batcher<In, Out> {
-  readonly #latest = new Map<string, Convoy<In, Out>>();
+  readonly #latest = new Map<string, SharedCall<In, Out>>();
 
   /** Callers with the same route must give the same `call`. */
   join(route: string, input: In, call: (inputs: In[]) => Promise<Out>): Promise<Out> {
     const latest = this.#latest.get(route);
-    if (latest && !latest.hasLeft) {
+    if (latest && !latest.hasStarted) {
       latest.inputs.push(input);
       return latest.result;
     }
-    const leave = (): Promise<Out> => {
-      convoy.hasLeft = true;
-      return call(convoy.inputs);
+    const start = (): Promise<Out> => {
+      shared.hasStarted = true;
+      return call(shared.inputs);
     };
-    const result = Promise.allSettled([latest?.result]).then(leave);
-    const convoy = { inputs: [input], result, hasLeft: false };
-    this.#latest.set(route, convoy);
+    const result = Promise.allSettled([latest?.result]).then(start);
+    const shared = { inputs: [input], result, hasStarted: false };
+    this.#latest.set(route, shared);
     return result;
   }
 }
 
 /** For reads, which need no input. The result is the same object for all who share it. */
 export function sharedCalls<Out>(): (route: string, call: () => Promise<Out>) => Promise<Out> {
-  const convoys = new Batcher<undefined, Out>();
-  return (route, call) => convoys.join(route, undefined, call);
+  const batcher = new Batcher<undefined, Out>();
+  return (route, call) => batcher.join(route, undefined, call);
 }

@@ -1,9 +1,9 @@
+import type { AnyController, Rule } from '../../shared/kit/controller.ts';
+import type { App } from '../../shared/kit/declarations.ts';
+import { functionRules, rule } from '../../shared/kit/rights.ts';
 import { distinctKinds, groupOf, sameKind, type Kind } from '../../shared/kube/kind.ts';
 import type { WatchedKind } from '../../shared/messages/watch-list.ts';
-import type { App } from '../../shared/kit/app.ts';
-import type { AnyController, Rule } from '../../shared/kit/controller.ts';
 import { kindsOf, watchList } from './app-kinds.ts';
-import { functionRules, rule } from '../../shared/kit/rights.ts';
 
 /** Who needs what of a cluster. The chart makes its roles and the watcher's settings from this. */
 export interface Access {

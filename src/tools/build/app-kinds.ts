@@ -1,12 +1,11 @@
-import { distinctKinds, sameKind, type Kind } from '../../shared/kube/kind.ts';
-import type { WatchedKind } from '../../shared/messages/watch-list.ts';
-import type { App } from '../../shared/kit/app.ts';
 import {
   declaredKinds,
   isWokenByStatus,
   readableKinds,
-  roleOf,
+  type App,
 } from '../../shared/kit/declarations.ts';
+import { distinctKinds, sameKind, type Kind } from '../../shared/kube/kind.ts';
+import type { WatchedKind } from '../../shared/messages/watch-list.ts';
 
 /** Every kind that the app's controllers declare, once. */
 export function kindsOf(app: App): Kind[] {
@@ -14,12 +13,11 @@ export function kindsOf(app: App): Kind[] {
 }
 
 /** A kind that is only written through a client wakes nobody, so it is not watched. */
-export function watchList({ controllers }: App): WatchedKind[] {
+export function watchList(app: App): WatchedKind[] {
+  const { controllers } = app;
   const read = [
     ...controllers.flatMap(readableKinds),
-    ...controllers
-      .filter((each) => isWokenByStatus(roleOf(each, controllers)))
-      .map(({ kind }) => kind),
+    ...controllers.filter((each) => isWokenByStatus(each, app)).map(({ kind }) => kind),
   ];
   const uses = controllers.flatMap((each) => [each.kind, ...readableKinds(each)]);
   return distinctKinds(uses).map((each) => {

@@ -1,8 +1,8 @@
 // Runs beside the user's app, in a process of its own. Only data crosses back to the build.
 import { writeFileSync } from 'node:fs';
-import { stackFrames } from '../../shared/util/errors.ts';
+import type { App } from '../../shared/kit/declarations.ts';
 import { objectText, type KubeObject } from '../../shared/kube/objects.ts';
-import type { App } from '../../shared/kit/app.ts';
+import { stackFrames } from '../../shared/util/errors.ts';
 import { accessOf, type Access } from './access.ts';
 import { crdsOf } from './crds.ts';
 

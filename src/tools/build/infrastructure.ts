@@ -1,4 +1,6 @@
 // What a deployment and the local stack share.
+import { invocationSeconds } from '../../hosts/cell/queues.ts';
+
 export { eventPatterns } from '../../providers/aws/event-patterns.ts';
 export { clusterTag, namespaceTag } from '../../providers/aws/reader-session.ts';
 export { kubeconfigFolder } from '../../providers/grants/patterns.ts';
@@ -9,12 +11,15 @@ export {
 } from '../../providers/grants/statements.ts';
 export { durationPattern, durationSeconds } from '../../shared/util/duration.ts';
 export { Cluster, Grant } from '../../shared/kit/cluster.ts';
-export { defaultDeletionCap, tableShape, type Registration } from '../../shared/runtime/storage.ts';
+export { defaultDeletionCap } from '../../extensions/rollout-policy/overrides.ts';
+export { queueSettings, type QueueSettings } from '../../hosts/cell/queues.ts';
+export type { Registration } from '../../hosts/cell/tables/registry-entry.ts';
+export { tableShape } from '../../hosts/cell/tables/table.ts';
 
 /** CloudFormation changes up to 2,500 resources of nested stacks at once, and has 200 outputs. */
 export const mostClustersInCell = 100;
 
-export const functionSettings = { timeoutSeconds: 20, memoryMiB: 512 };
+export const functionSettings = { timeoutSeconds: invocationSeconds, memoryMiB: 512 };
 
 export const mappingSettings = {
   batchSize: 10,
@@ -22,27 +27,6 @@ export const mappingSettings = {
   concurrency: { least: 2, usual: 5, most: 1000 },
   /** So that a burst of events cannot take the account's concurrency from `reconcile`. */
   notifyConcurrency: 20,
-};
-
-export interface QueueSettings {
-  /** If so, in high-throughput mode. */
-  fifo: boolean;
-  visibilitySeconds: number;
-  maxReceiveCount: number;
-  deadLetterDays: number;
-}
-
-const anyQueue = {
-  /** Six timeouts, as Lambda advises, and over a minute more than one: a late write lands first. */
-  visibilitySeconds: 6 * functionSettings.timeoutSeconds,
-  deadLetterDays: 14,
-};
-
-export const queueSettings: Record<'cluster' | 'notify', QueueSettings> = {
-  // A message comes back only after a crash.
-  cluster: { ...anyQueue, fifo: true, maxReceiveCount: 5 },
-  // These also come back while the ledger is down, and block nothing meanwhile.
-  notify: { ...anyQueue, fifo: false, maxReceiveCount: 30 },
 };
 
 export interface CellResources {

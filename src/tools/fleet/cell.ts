@@ -1,18 +1,24 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { GetQueueAttributesCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { paginateGetParametersByPath, SSMClient } from '@aws-sdk/client-ssm';
-import pLimit from 'p-limit';
-import { CellDescription, cellsFolder } from '../build/cell-description.ts';
-import { InputError } from '../generate/errors.ts';
-import { chunks } from '../../shared/util/chunks.ts';
-import { jsonOf } from '../../shared/util/json.ts';
-import { systemClock, systemRandom } from '../../shared/util/real-system.ts';
+import { deletionsOf, type Deletions } from '../../extensions/rollout-policy/deletion-cap.ts';
+import { dynamoTable } from '../../hosts/aws/dynamo-table.ts';
+import { sqsQueues } from '../../hosts/aws/sqs.ts';
+import type { Queues } from '../../hosts/cell/queues.ts';
+import { dependencyIndex } from '../../hosts/cell/tables/dependencies.ts';
+import { durableState, recordStore } from '../../hosts/cell/tables/records.ts';
+import { basisOf } from '../../hosts/cell/tables/registry-entry.ts';
+import { ledgerRows, type Tables } from '../../hosts/cell/tables/rows.ts';
 import { fifoEnvelope, type ClusterMessage } from '../../shared/messages/cluster-message.ts';
 import type { FanOut } from '../../shared/messages/notify-message.ts';
-import { maxBatchSize, type Envelope, type Queues } from '../../shared/messages/queues.ts';
-import { sqsQueues } from '../../hosts/aws/sqs.ts';
-import { DurableState, Ledger, sourceTopic } from '../../shared/runtime/operating.ts';
-import { dynamoTable } from '../../shared/runtime/storage.ts';
+import type { Envelope } from '../../shared/messages/queues.ts';
+import { sourceTopic } from '../../shared/runtime/dependencies/topics.ts';
+import type { Host } from '../../shared/runtime/ports.ts';
+import { Settings } from '../../shared/runtime/settings.ts';
+import { jsonOf } from '../../shared/util/json.ts';
+import { systemClock, systemRandom } from '../../shared/util/real-system.ts';
+import { CellDescription, cellsFolder } from '../build/cell-description.ts';
+import { InputError } from '../generate/errors.ts';
 import { attempt, clientOptions, type AwsOptions, type ClientOptions } from './aws.ts';
 import { Registry, type Entry } from './registry.ts';
 
@@ -26,7 +32,7 @@ export class Cell {
   readonly aws: ClientOptions;
   readonly registry: Registry;
   readonly sqs: SQSClient;
-  readonly #dynamo: DynamoDBClient;
+  readonly #tables: Tables;
   readonly #queues: Queues;
 
   /** Without a name, the only one in the account and region. */
@@ -52,26 +58,32 @@ export class Cell {
   private constructor(description: CellDescription, aws: ClientOptions) {
     this.description = description;
     this.aws = aws;
-    this.#dynamo = new DynamoDBClient(aws);
-    this.registry = new Registry(this.#dynamo, description.registryTable, aws);
+    const dynamo = new DynamoDBClient(aws);
+    const { ledgerTable, stateTable = ledgerTable } = description;
+    this.#tables = {
+      ledgerTable: dynamoTable(ledgerTable, dynamo),
+      stateTable: dynamoTable(stateTable, dynamo),
+      clock: systemClock,
+      settings: Settings.parse({}),
+    };
+    this.registry = new Registry(dynamo, description.registryTable, aws);
     this.sqs = new SQSClient(aws);
     this.#queues = sqsQueues(aws);
   }
 
   /** People only read it. */
-  read<T>({ name }: Entry, reading: (ledger: Ledger) => Promise<T>): Promise<T> {
-    const table = this.#table(this.description.ledgerTable);
-    return attempt('read the ledger', reading(new Ledger(table, name, systemClock, 0)));
+  read<T>(
+    entry: Entry,
+    reading: (ledger: Pick<Host, 'dependencies' | 'derived'>) => Promise<T>,
+  ): Promise<T> {
+    const rows = ledgerRows(this.#tables, entry.name);
+    const dependencies = dependencyIndex(rows, () => basisOf(entry));
+    return attempt('read the ledger', reading({ dependencies, derived: recordStore(rows) }));
   }
 
-  deletions({ name }: Entry): ReturnType<DurableState['deletions']> {
-    const { ledgerTable, stateTable = ledgerTable } = this.description;
-    const tables = { ledgerTable: this.#table(ledgerTable), stateTable: this.#table(stateTable) };
-    return attempt('read the count of deletions', new DurableState(tables, name).deletions());
-  }
-
-  #table(name: string): ReturnType<typeof dynamoTable> {
-    return dynamoTable(name, { clock: systemClock, random: systemRandom }, this.#dynamo);
+  deletions({ name }: Entry): Promise<Deletions | undefined> {
+    const counts = deletionsOf({ state: durableState(this.#tables, name) });
+    return attempt('read the count of deletions', counts.get('deletions'));
   }
 
   /** How many messages wait or are being handled. */
@@ -97,7 +109,7 @@ export class Cell {
   }
 
   async resync(entry: Entry): Promise<void> {
-    const namespaces = await this.read(entry, (ledger) => ledger.confinedTo());
+    const namespaces = await this.read(entry, ({ dependencies }) => dependencies.namespaces());
     await this.send(entry, [{ v: 1, type: 'resync', namespaces }]);
   }
 
@@ -115,14 +127,7 @@ export class Cell {
   }
 
   async post(url: string, envelopes: readonly Envelope[]): Promise<void> {
-    await pLimit(5).map(chunks(envelopes, maxBatchSize), async (batch) => {
-      const refused = await attempt(
-        `send to the queue ${queueName(url)}`,
-        this.#queues.send(url, batch),
-      );
-      if (refused.length > 0)
-        throw new InputError(`The queue ${queueName(url)} refused a message. Try again.`);
-    });
+    await attempt(`send to the queue ${queueName(url)}`, this.#queues.send(url, envelopes));
   }
 }
 

@@ -5,9 +5,9 @@ import {
   type FilteredLogEvent,
 } from '@aws-sdk/client-cloudwatch-logs';
 import * as z from 'zod';
+import { keyOf, kindText } from '../../shared/messages/key.ts';
+import { auditMessage } from '../../shared/runtime/reporting/audit.ts';
 import { jsonOf } from '../../shared/util/json.ts';
-import { kindText, keyOf } from '../../shared/messages/key.ts';
-import { auditMessage } from '../../shared/runtime/operating.ts';
 import { AwsError } from './aws.ts';
 import type { Cell } from './cell.ts';
 import type { Fleet } from './fleet.ts';

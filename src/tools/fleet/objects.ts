@@ -6,13 +6,13 @@ import {
   storeRefsOf,
 } from '../../controllers/external/eso/kinds.ts';
 import { isOurStore } from '../../controllers/external/in-place/stores.ts';
-import { InputError } from '../generate/errors.ts';
-import type { UserCluster } from '../migrate/cluster.ts';
 import { hasStatus } from '../../shared/kube/errors.ts';
 import { sameKind, type Kind, type Resource } from '../../shared/kube/kind.ts';
 import { objectText, type Live } from '../../shared/kube/objects.ts';
 import { keyOf, type Key } from '../../shared/messages/key.ts';
-import { conditionsOf } from '../../shared/runtime/reporting/status-conditions.ts';
+import { conditionsOf } from '../../shared/runtime/reporting/conditions.ts';
+import { InputError } from '../generate/errors.ts';
+import type { UserCluster } from '../migrate/cluster.ts';
 import { discover, type NamedKind } from './kinds.ts';
 
 export interface Standing extends Key {

@@ -9,10 +9,10 @@ import {
   SyncStatus,
   type SourceInUse,
 } from '../../controllers/external/kinds/sync.ts';
-import { durationSeconds } from '../../shared/util/duration.ts';
 import { sameKind } from '../../shared/kube/kind.ts';
 import type { Live } from '../../shared/kube/objects.ts';
-import { suspensionOf } from '../../shared/runtime/operating.ts';
+import { suspensionOf } from '../../shared/runtime/suspensions.ts';
+import { durationSeconds } from '../../shared/util/duration.ts';
 import type { Fleet } from './fleet.ts';
 import { listServed, standingOf, type Standing } from './objects.ts';
 import type { Entry } from './registry.ts';

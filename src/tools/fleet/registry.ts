@@ -3,17 +3,17 @@ import { paginateQuery, UpdateItemCommand, type DynamoDBClient } from '@aws-sdk/
 import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import { marshall, unmarshall } from '@aws-sdk/util-dynamodb';
 import * as z from 'zod';
-import { registryAttributes } from '../build/cell-description.ts';
-import { InputError } from '../generate/errors.ts';
-import { errorName } from '../../shared/util/errors.ts';
-import { timestamp } from '../../shared/kit/conditions.ts';
+import { Overrides } from '../../extensions/rollout-policy/overrides.ts';
 import {
   clustersPartition,
-  Overrides,
   RegistryEntry,
   registryKey,
-  type Signed,
-} from '../../shared/runtime/operating.ts';
+} from '../../hosts/cell/tables/registry-entry.ts';
+import { timestamp } from '../../shared/kit/conditions.ts';
+import type { Signed } from '../../shared/runtime/suspensions.ts';
+import { errorName } from '../../shared/util/errors.ts';
+import { registryAttributes } from '../build/cell-description.ts';
+import { InputError } from '../generate/errors.ts';
 import { attempt, AwsError, type ClientOptions } from './aws.ts';
 
 const Entry = RegistryEntry.omit({ digestKey: true }).extend({ orders: Overrides.prefault({}) });

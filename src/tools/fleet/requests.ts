@@ -1,8 +1,10 @@
 // Asks the functions for something, and waits for what they leave in the ledger.
 import { randomUUID } from 'node:crypto';
+import type * as z from 'zod';
 import { setTimeout } from 'node:timers/promises';
 import type { Key } from '../../shared/messages/key.ts';
-import { Answer, Findings } from '../../shared/runtime/operating.ts';
+import { Findings } from '../../shared/runtime/probe.ts';
+import { Answer } from '../../shared/runtime/reporting/answers.ts';
 import type { Cell } from './cell.ts';
 import type { Entry } from './registry.ts';
 
@@ -38,9 +40,7 @@ export async function requestPass(
   const request = randomUUID();
   await cell.send(entry, [{ v: 1, type: 'wake', object: bareKey(object), request }]);
   return until(async () => {
-    const answers = Answer.array().parse(
-      await cell.read(entry, (ledger) => ledger.answers(request)),
-    );
+    const answers = await answersTo(cell, entry, request, Answer);
     const [worst] = answers.toSorted(
       (a, b) => worstFirst.indexOf(a.state) - worstFirst.indexOf(b.state),
     );
@@ -56,6 +56,18 @@ export async function sendProbe(
   const request = randomUUID();
   await cell.send(entry, [{ v: 1, type: 'probe', request }]);
   const look = async (): Promise<Findings | undefined> =>
-    Findings.array().parse(await cell.read(entry, (ledger) => ledger.answers(request)))[0];
+    (await answersTo(cell, entry, request, Findings))[0];
   return (signal) => until(look, signal);
+}
+
+async function answersTo<T extends object>(
+  cell: Cell,
+  entry: Entry,
+  request: string,
+  schema: z.ZodType<T>,
+): Promise<T[]> {
+  const answers = await cell.read(entry, ({ derived }) =>
+    derived.collection(schema, 'answers', request).all(),
+  );
+  return [...answers.values()];
 }

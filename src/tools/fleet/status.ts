@@ -1,6 +1,6 @@
-import type { UserCluster } from '../migrate/cluster.ts';
+import type { Overrides } from '../../extensions/rollout-policy/overrides.ts';
 import { Lease } from '../../shared/kube/built-in.ts';
-import type { Overrides } from '../../shared/runtime/operating.ts';
+import type { UserCluster } from '../migrate/cluster.ts';
 import type { Fleet } from './fleet.ts';
 import { listServed, standingOf } from './objects.ts';
 import type { Entry } from './registry.ts';

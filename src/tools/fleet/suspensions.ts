@@ -1,7 +1,8 @@
 // A suspension is in the registry, where no GitOps tool can undo it.
-import { InputError } from '../generate/errors.ts';
+import type { Overrides } from '../../extensions/rollout-policy/overrides.ts';
 import { keyText, type Key } from '../../shared/messages/key.ts';
-import { suspensionOf, type Overrides, type Signed } from '../../shared/runtime/operating.ts';
+import { suspensionOf, type Signed } from '../../shared/runtime/suspensions.ts';
+import { InputError } from '../generate/errors.ts';
 import type { Fleet } from './fleet.ts';
 import { keyIn, type Named } from './kinds.ts';
 

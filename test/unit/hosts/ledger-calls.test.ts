@@ -7,7 +7,8 @@ import { clientOptions } from '../../../src/local/aws/account.ts';
 import { silentLog } from '../../../src/shared/util/system.ts';
 import { systemClock, systemRandom } from '../../../src/shared/util/real-system.ts';
 import { dynamoTable } from '../../../src/hosts/aws/dynamo-table.ts';
-import { Reconciler } from '../../../src/hosts/cell/reconciler.ts';
+import { Runtime } from '../../../src/shared/runtime/runtime.ts';
+import { Consumer } from '../../../src/hosts/cell/consumer.ts';
 import { Settings } from '../../../src/shared/runtime/settings.ts';
 import { fixture } from '../../formats/fixtures.ts';
 import { eventually } from '../../support/eventually.ts';
@@ -23,16 +24,16 @@ test('a call to the ledger ends with its invocation', async () => {
   const cell = {
     ...host,
     settings: Settings.parse({}),
-    ledgerTable: dynamoTable('ledger', host, new DynamoDBClient(options)),
+    ledgerTable: dynamoTable('ledger', new DynamoDBClient(options)),
     registryTable: new MemoryTable(),
     stateTable: new MemoryTable(),
   };
   await cell.registryTable.write([entry]);
-  const reconciler = new Reconciler(cell, { controllers: [] }, () => undefined);
-  const body = JSON.stringify({ v: 1, type: 'probe', request: 'r' });
+  const consumer = new Consumer(cell, new Runtime({ controllers: [] }, []), () => undefined);
+  const body = JSON.stringify({ v: 1, type: 'resync' });
 
   try {
-    const handled = reconciler.handle([{ id: 'm', body, queueArn: entry.queue.arn }], 20_000);
+    const handled = consumer.handle([{ id: 'm', body, queueArn: entry.queue.arn }], 20_000);
     const [{ socket }] = await once(silent, 'request');
     for (const ring of timers) ring();
     expect(await handled).toEqual(['m']);

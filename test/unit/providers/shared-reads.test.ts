@@ -26,11 +26,8 @@ async function warmProcess({ failsFirst = false } = {}) {
     const { news = [edge.topic], dependencies = [edge], interrupted = false, store } = more;
     clock.time = now;
     const triggers = [{ type: 'wake', edge: { ...edge, ...wake } }];
-    const standing = { news, memory: { at: lastPass, dependencies } };
-    const reading = await read(
-      freshnessIn(clock, standing, { triggers, interrupted })(edge),
-      store,
-    );
+    const wakeup = { causes: news, last: { at: lastPass, dependencies }, triggers, interrupted };
+    const reading = await read(freshnessIn(clock, wakeup)(edge), store);
     return reading.version === '1' ? 'shared' : 'own';
   };
 }

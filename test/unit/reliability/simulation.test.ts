@@ -1,5 +1,5 @@
-import { readdirSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
+import { removals } from '../../../reliability/safeguards/removals.ts';
 import { finished, start } from '../../support/programs/command.ts';
 
 // In processes of their own, as the simulation takes over the clock.
@@ -39,14 +39,16 @@ describe('the simulation', () => {
   });
 
   test('a seed fails once deduplication ids are reused', async () => {
-    expect(await node('reliability/remove-safeguards.ts', 'fresh-deduplication-ids')).toEqual({
+    expect(await node('reliability/safeguards/main.ts', 'fresh-deduplication-ids')).toEqual({
       status: 0,
       output: expect.stringMatching(/^fresh-deduplication-ids: Seed \d+ fails/),
     });
   });
 
-  test.each(readdirSync('reliability/safeguards'))('%s still fits the code', async (patch) => {
-    const applying = start('git', ['apply', '--check', `reliability/safeguards/${patch}`], {});
-    expect(await finished(applying)).toEqual({ status: 0, output: '' });
+  test('each safeguard can still be taken out', async () => {
+    const all = Object.keys(removals).join();
+    expect(await node('reliability/safeguards/without.ts', all, '--seeds', '0')).toMatchObject({
+      status: 0,
+    });
   });
 });

@@ -60,25 +60,25 @@ test('2,000 children and patches are taken, and with one more nothing is read, l
 });
 
 test('each of 50,000 readers of one source is woken once, and no message costs more than 100', async () => {
-  const edges = Array.from({ length: 50_000 }, (_, index) => ({
-    reader: { controller: 'c', object: { name: `r${index}` } },
+  const readers = Array.from({ length: 50_000 }, (_, index) => ({
+    key: { controller: 'c', object: { name: `r${index}` } },
     version: 'old',
   }));
   const requests = [{ topic: 'source', version: 'new' }];
   const sent = [];
-  const scope = {
+  const host = {
     settings: Settings.parse({}),
     clock: { now: () => 0 },
-    ledger: {
-      edges: async (_, { cursor = 0, limit }) => ({
-        items: edges.slice(cursor, cursor + limit),
-        cursor: cursor + limit < edges.length ? cursor + limit : undefined,
+    dependencies: {
+      page: async (_, { cursor = 0, limit }) => ({
+        items: readers.slice(cursor, cursor + limit),
+        cursor: cursor + limit < readers.length ? cursor + limit : undefined,
       }),
     },
-    post: { now: (wakes) => sent.push(wakes), fanOut: (request) => requests.push(request) },
+    queue: { add: (wakes) => sent.push(wakes), fanOut: (request) => requests.push(request) },
   };
-  for (const request of requests) await fanOut(scope, request);
+  for (const request of requests) await fanOut(host, request);
 
-  expect(sent.flat().map(({ object }) => object)).toEqual(edges.map(({ reader }) => reader.object));
+  expect(sent.flat().map(({ object }) => object)).toEqual(readers.map(({ key }) => key.object));
   expect(Math.max(...sent.map((wakes) => wakes.length))).toBe(100);
 });

@@ -62,7 +62,7 @@ test('nor is one whose wake-ups a suspended cluster dropped long before the chec
 
 test.each([
   ['held', { do: 'hold', key: 'k1', wakes: true }],
-  ['delayed', { do: 'restrain', delay: 3600, cap: 20 }],
+  ['delayed', { do: 'set policy', delay: 3600, cap: 20 }],
 ])('a version that is %s is not missed', async (_, order) => {
   const { world, rotate, missed } = await synced();
   new Operator(world).give(order);

@@ -4,7 +4,10 @@ import { beforeAll, expect, test } from '@jest/globals';
 import { checks } from '../../../src/tools/fleet/doctor/checks.ts';
 import { ConfigMap } from '../../../src/shared/kinds.ts';
 import { httpsTransport } from '../../../src/shared/kube/transport.ts';
-import { probe } from '../../../src/shared/runtime/probe.ts';
+import { hostOf } from '../../../src/hosts/cell/cell.ts';
+import { MemoryCell } from '../../../src/hosts/memory/cell.ts';
+import { systemClock } from '../../../src/shared/util/real-system.ts';
+import { Findings, probe } from '../../../src/shared/runtime/probe.ts';
 import { fixture } from '../../formats/fixtures.ts';
 import { certificate } from '../../support/certificates.ts';
 
@@ -16,12 +19,13 @@ beforeAll(async () => {
 
 /** What doctor says of the link `reach`, if this machine reaches the cluster. `transportOf` can end the probe's patience. */
 async function reachOver(transportOf) {
-  let findings, timeUp;
+  let timeUp;
   const clock = { after: (_, ring) => ((timeUp = ring), () => undefined) };
-  const ledger = { confinedTo: async () => [], putAnswer: async (...row) => (findings = row[2]) };
+  const host = { ...hostOf(new MemoryCell({ clock: systemClock }), entry), clock };
   const app = { controllers: [{ name: 'test', kind: ConfigMap }] };
   const transport = await transportOf(() => timeUp?.());
-  await probe({ scope: { clock, ledger, cluster: entry }, app, transport }, 'request');
+  await probe({ host, app, transport }, 'request');
+  const findings = await host.derived.collection(Findings, 'answers', 'request').get('probe');
   const { cause, mend } = checks.reach({ entry, findings, inside: { objects: [] } });
   return `${cause} ${mend}`;
 }

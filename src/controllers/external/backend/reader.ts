@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { rolloutPolicyOf } from '../../../extensions/rollout-policy/api.ts';
 import type {
   Backend,
   Folders,
@@ -82,7 +83,7 @@ export class Reader {
         location: values.locate(ref),
         track: values.history?.trackOf(ref) || undefined,
       };
-      const supply = await this.#ctx.read(values, ref, {
+      const supply = await rolloutPolicyOf(this.#ctx).read(values, ref, {
         ...options,
         ...holdings.optionsFor(line),
       });
@@ -95,7 +96,7 @@ export class Reader {
     const listed = await this.#once(
       this.#searches,
       ref,
-      async () => (await this.#ctx.read(this.#backend.names, ref, this.#options)).value,
+      async () => (await this.#ctx.read(this.#backend.names, ref, this.#options))?.value,
     );
     const matches = [];
     for (const each of listed ?? []) {

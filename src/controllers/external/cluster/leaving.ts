@@ -1,4 +1,5 @@
 // What happens before an edit of a cluster kind takes targets away.
+import { rolloutPolicyOf, type DeletionRefusal } from '../../../extensions/rollout-policy/api.ts';
 import { appliedKeys, type Live, type ObjectOf } from '../../../shared/index.ts';
 import { Namespace, Secret } from '../../../shared/kinds.ts';
 import { companionName } from '../generators/companion.ts';
@@ -23,7 +24,7 @@ export interface Leaving {
   /** To be applied in place of what the spec says of these children. */
   kept: Child[];
   /** Absent if they only wait to let go of their targets. */
-  refusal?: Awaited<ReturnType<SpreadContext['admitDeletion']>>;
+  refusal?: DeletionRefusal;
 }
 
 const isOwner = ({ target }: SyncSpec): boolean => target.creationPolicy === 'Owner';
@@ -50,7 +51,7 @@ export async function leaving(owner: Owner, wanted: Wanted, ctx: SpreadContext):
   const losing = [...pruned, ...renamed].filter((live) => isOwner(live.spec));
   if (losing.length === 0) return { kept: [] };
   const names = losing.map(({ metadata }) => `${metadata.namespace ?? ''}/${metadata.name}`);
-  const refusal = await ctx.admitDeletion(owner.status?.deletionTicket, names);
+  const refusal = await rolloutPolicyOf(ctx).admitDeletion(owner.status?.deletionTicket, names);
   if (refusal) return { kept: losing.map((live) => asApplied(live, ctx)), refusal };
   if (!wanted.isPlan)
     await Promise.all(pruned.filter(isMarked).map((live) => keepCompanion(live, ctx)));

@@ -126,7 +126,7 @@ function asUnused(values: readonly Value[]): Value[] {
     .map((value) => ({ ...value, isUnused: true }));
 }
 
-async function recoveredBatch(parts: GenerateParts<Rendered>): Promise<Batch | undefined> {
+export async function recoveredBatch(parts: GenerateParts<Rendered>): Promise<Batch | undefined> {
   const { object, refresh } = parts;
   const {
     generatedValues,

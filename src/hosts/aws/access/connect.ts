@@ -1,12 +1,11 @@
 import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { AssumeRoleCommand, STSClient } from '@aws-sdk/client-sts';
 import { LRUCache } from 'lru-cache';
-import { awsClientOptions, isKmsRefusal } from '../../../shared/util/aws-client.ts';
-import { errorName } from '../../../shared/util/errors.ts';
 import { KubeconfigError, KubeError } from '../../../shared/kube/errors.ts';
 import { httpsTransport, type Connection, type Transport } from '../../../shared/kube/transport.ts';
-import type { Cell } from '../../../shared/runtime/cell.ts';
-import type { Connect } from '../../cell/reconciler.ts';
+import { awsClientOptions, isKmsRefusal } from '../../../shared/util/aws-client.ts';
+import { errorName } from '../../../shared/util/errors.ts';
+import type { Cell, Connect } from '../../cell/cell.ts';
 import type { RegistryEntry } from '../../cell/tables/registry-entry.ts';
 import { eksConnector, type Caller } from './eks.ts';
 

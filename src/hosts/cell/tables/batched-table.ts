@@ -9,13 +9,13 @@ interface Change {
 
 /** So many gain nothing from company, and would keep it waiting. */
 const rowsInFullCall = 25;
-/** The row that was refused or throttled may be another pass's. */
+/** The row that was refused or throttled may be another reconcile's. */
 const faultsOfRows = ['ValidationException', 'UnprocessedItems'];
 
 const idOf = ({ pk, sk }: RowKey): string => JSON.stringify([pk, sk]);
 
 /** A table for the messages of one batch, whose calls go together where they can. */
-export function sharedTable(table: Table): Table {
+export function batchedTable(table: Table): Table {
   const writes = new Batcher<Change, void>();
   const creations = new Batcher<Row, Row | undefined>();
   const shareQuery = sharedCalls<RowPage>();

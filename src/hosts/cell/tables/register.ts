@@ -3,9 +3,9 @@ import { queryAll, type Row, type Table } from './table.ts';
 import { clustersPartition, registryKey, registryRow } from './registry-entry.ts';
 import { fleetWideOverrides, Overrides } from '../../../extensions/rollout-policy/overrides.ts';
 
-/** Stores a cluster's entry. It keeps its orders, and a new one gets those of the whole fleet. */
+/** Stores a cluster's entry. It keeps its overrides, and a new one gets those of the whole fleet. */
 export async function register(registry: Table, name: string, registration: object): Promise<void> {
-  // Somebody may give an order between the read and the write.
+  // Somebody may change an override between the read and the write.
   for (let isStored = false; !isStored;) {
     const before = await registry.get(registryKey(name));
     const row = registryRow(registration, before ?? (await inherited(registry)));

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
-import { digest } from '../../../shared/util/digest.ts';
-import { Overrides } from '../../../extensions/rollout-policy/overrides.ts';
+import { RolloutSettings } from '../../../extensions/rollout-policy/overrides.ts';
 import { Cluster } from '../../../shared/kit/cluster.ts';
+import { digest } from '../../../shared/util/digest.ts';
 import type { Row, RowKey } from './table.ts';
 
 /** Each cluster has a role of its own, so a token that one has seen is worthless at any other. */
@@ -25,19 +25,11 @@ export const RegistryEntry = Cluster.extend({
   lease: z.object({ namespace: z.string(), name: z.string() }),
   /** Its objects may have children in the other clusters. */
   hub: z.boolean().optional(),
-  /** In seconds: how long a source's new version waits before it reaches the cluster. */
-  propagationDelay: z.number().min(0).optional(),
-  /** How many targets a `deletionPolicy` may delete or empty within a window. */
-  deletionCap: z
-    .object({ count: z.int().min(0).max(1000), windowSeconds: z.number().positive() })
-    .optional(),
-  orders: Overrides.optional(),
-  /** Counts the changes of the orders, so that of two at once neither is lost. */
+  ...RolloutSettings.shape,
+  /** Counts the changes of `orders`, the overrides, so that of two at once neither is lost. */
   ordersSerial: z.int().optional(),
 });
 export type RegistryEntry = z.infer<typeof RegistryEntry>;
-
-export const defaultDeletionCap = { count: 20, windowSeconds: 3600 };
 
 export const clustersPartition = 'cluster';
 
@@ -73,6 +65,6 @@ export function basisOf({
   revision,
   propagationDelay,
   hub,
-}: RegistryEntry): string {
+}: Registration): string {
   return digest(grants, readerRoleArn, revision, ...[propagationDelay, hub].filter(Boolean));
 }

@@ -27,7 +27,7 @@ export class Registry {
     return row && this.#valid(row);
   }
 
-  /** Throws if the entry is invalid, so that the cluster's messages wait for it to be mended. */
+  /** Throws if the entry is invalid, so that the cluster's messages wait for it to be fixed. */
   async ofQueue(arn: string): Promise<RegistryEntry | undefined> {
     const hasQueue = (row: Row | undefined): boolean => fieldOf(row?.queue, 'arn') === arn;
     const name = this.#namesByQueue.get(arn);

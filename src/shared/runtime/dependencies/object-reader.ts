@@ -12,18 +12,18 @@ import type { DependencyTracker } from './tracker.ts';
 
 const maxListings = 4;
 
-/** What one pass has read of its cluster. Each read stores its edge first, and none outlives the pass. */
+/** What one reconcile has read of its cluster. Each read stores its dependency first, and none outlives the reconcile. */
 export class ObjectReader {
   readonly #kube: Pick<Kube, 'get' | 'list'>;
-  readonly #reads: DependencyTracker;
+  readonly #tracker: DependencyTracker;
   readonly #objects = new Map<string, Promise<Live | undefined>>();
   /** The topics of what the controller has seen, as against what was read to apply its children. */
   readonly #consulted = new Set<string>();
   #outdated = false;
 
-  constructor(kube: Pick<Kube, 'get' | 'list'>, reads: DependencyTracker) {
+  constructor(kube: Pick<Kube, 'get' | 'list'>, tracker: DependencyTracker) {
     this.#kube = kube;
-    this.#reads = reads;
+    this.#tracker = tracker;
   }
 
   /** For an apply, to which status is nothing. It builds on what the controller saw, if it looked. */
@@ -50,7 +50,7 @@ export class ObjectReader {
       try {
         return index.keys(kind.parse(live)).some((key) => wanted.has(key));
       } catch (error) {
-        // Counted as a match, the object gets an edge, and so its mend wakes the reader.
+        // Counted as a match, the object becomes a dependency, and so its fix wakes the controller.
         return faults.push(error) > 0;
       }
     };
@@ -67,7 +67,7 @@ export class ObjectReader {
       const dependency = onObject(kind, ref, variant);
       if (
         base !== undefined &&
-        this.#reads.wrote(dependency, base, objectVersion(result?.metadata))
+        this.#tracker.wrote(dependency, base, objectVersion(result?.metadata))
       ) {
         this.#objects.set(dependencyId(dependency), Promise.resolve(result));
       } else this.#objects.delete(dependencyId(dependency));
@@ -89,13 +89,13 @@ export class ObjectReader {
     return outdated;
   }
 
-  /** A pass reads each object once, so it acts on one version of it. */
+  /** A reconcile reads each object once, so it acts on one version of it. */
   #live(kind: Kind, ref: ObjectRef, variant: string): Promise<Live | undefined> {
     const dependency = onObject(kind, ref, variant);
     const read = async (): Promise<Live | undefined> => {
-      await this.#reads.announce([dependency]);
+      await this.#tracker.announce([dependency]);
       const live = await this.#kube.get(kind, ref);
-      this.#reads.saw(dependency, objectVersion(live?.metadata));
+      this.#tracker.saw(dependency, objectVersion(live?.metadata));
       return live;
     };
     const reading = this.#objects.get(dependencyId(dependency)) ?? read();
@@ -109,25 +109,25 @@ export class ObjectReader {
     topics: readonly string[],
     matches: (live: Live) => boolean,
   ): Promise<Live[]> {
-    const reads = this.#reads;
+    const tracker = this.#tracker;
     const options = {
       namespace: query.namespace,
       labelSelector: selectorText(query.labelSelector),
     };
     const memberships = topics.map((topic) => ({ topic, variant: wholeObject }));
     this.#consulted.add(kindTopic(kind, query));
-    await reads.announce(memberships);
+    await tracker.announce(memberships);
 
-    // A match is known only once it has been read, too late for its edge: so list again.
+    // A match is known only once it has been read, too late to announce it: so list again.
     for (let listing = 1; listing <= maxListings; listing++) {
       const objects = (await this.#kube.list(kind, options)).filter(matches);
-      const edges = objects.map(({ metadata }) => onObject(kind, metadata));
-      const covered = edges.every((edge) => reads.isAnnounced(edge));
-      await reads.announce(edges);
+      const members = objects.map(({ metadata }) => onObject(kind, metadata));
+      const covered = members.every((member) => tracker.isAnnounced(member));
+      await tracker.announce(members);
       if (!covered) continue;
-      for (const membership of memberships) reads.saw(membership, 'listed');
+      for (const membership of memberships) tracker.saw(membership, 'listed');
       for (const { metadata } of objects)
-        reads.saw(onObject(kind, metadata), objectVersion(metadata));
+        tracker.saw(onObject(kind, metadata), objectVersion(metadata));
       return objects;
     }
     throw new RetryableError('ListUnsettled', `New ${kind.plural} keep appearing in the list.`);

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Key, keyText, KeyWithHub } from '../../messages/key.ts';
 
-/** One controller's work on one object. */
+/** What is reconciled: one object, by one controller. */
 export const ReconcileKey = z.object({ controller: z.string(), object: KeyWithHub });
 export type ReconcileKey = z.infer<typeof ReconcileKey>;
 
@@ -23,8 +23,8 @@ const SourceRef = z.object({
 });
 
 /**
- * Something that is read. Changes are announced by topic; a variant is one way to read a topic,
- * such as a secret's previous version.
+ * Something that a reconcile has read. `topic` names what it is on, and changes are announced under
+ * that name. A variant is one way to read it, such as a secret's previous version.
  */
 export const Dependency = z.object({
   topic: z.string(),
@@ -37,37 +37,37 @@ export function dependencyId({ topic, variant }: Dependency): string {
   return `${variant}#${topic}`;
 }
 
-/** The reader is reading now, so any change may be news to it. */
+/** As a version: it is being read now, so any change may be news. */
 export const unknown = 'unknown';
-/** The reader failed before it could read. It has its own back-off, which checks must not defeat. */
+/** As a version: the reconcile failed before the read. Checks must not defeat its back-off. */
 export const unread = 'unread';
 
-/** That a reader depends on something, and which version of it the reader has acted on. */
-export const RecordedDependency = Dependency.extend({ reader: ReconcileKey, version: z.string() });
+/** That a key depends on something, and which version of it the key has acted on. */
+export const RecordedDependency = Dependency.extend({ key: ReconcileKey, version: z.string() });
 export type RecordedDependency = z.infer<typeof RecordedDependency>;
 
-/** What a reader's last pass left for its next. */
+/** What a key's last reconcile left for its next. */
 export const ReconcileState = z.object({
   dependencies: z.array(Dependency),
   /** The versions of its own object that it has acted on. */
   seen: z.array(z.string()),
   /** When it ended. */
   at: z.number().optional(),
-  /** Passes in a row that are to be retried. */
+  /** Reconciles in a row that are to be retried. */
   failures: z.number(),
-  /** What its last pass failed with. Where there is no condition to tell, this spares a second Event. */
+  /** What its last reconcile failed with. Where there is no condition to tell, this spares a second Event. */
   failure: z.object({ reason: z.string(), message: z.string() }).optional(),
 });
 export type ReconcileState = z.infer<typeof ReconcileState>;
 
 export const Timer = z.object({
-  reader: ReconcileKey,
+  key: ReconcileKey,
   name: z.string(),
-  /** When the reader is to be woken. */
+  /** When the key is to be woken. */
   at: z.number(),
   /** When a heartbeat is to send the wake-up. Pushed forward each time that one is sent. */
   due: z.number(),
-  /** For a wake-up that a pass has enqueued: how many passes in a row have done so. */
+  /** For a wake-up that a reconcile has enqueued: how many reconciles in a row have done so. */
   hops: z.number().optional(),
   /** For a round of checks: its interval, where its page starts, and how often that has failed. */
   round: z
@@ -86,49 +86,10 @@ export const Check = Round.extend({
   variant: z.string(),
   ref: SourceRef,
   namespace: z.string().optional(),
-  /** New whenever a reader's edge changes, which also clears `verified`. */
+  /** New whenever a reader's dependency changes, which also clears `verified`. */
   stamp: z.string(),
   stampedAt: z.number().optional(),
-  /** The version that all the readers were found to have. While it is current, no edge is read. */
+  /** The version that all the readers were found to have. While it is current, no dependency is read. */
   verified: z.string().optional(),
 });
 export type Check = z.infer<typeof Check>;
-
-/** How a cluster's last pass over its share of a hub's object went. */
-export const Acknowledgement = z.object({
-  request: z.string(),
-  obstacle: z.object({ reason: z.string(), message: z.string(), isFinal: z.boolean() }).optional(),
-});
-export type Acknowledgement = z.infer<typeof Acknowledgement>;
-
-/** What a cluster's last heartbeat found. */
-export const HealthRecord = z.object({
-  at: z.number(),
-  isReachable: z.boolean(),
-  version: z.string().optional(),
-});
-export type HealthRecord = z.infer<typeof HealthRecord>;
-
-/** How one controller's pass went, for somebody who asked for it. */
-export const Answer = z.object({
-  state: z.enum(['ready', 'progressing', 'retrying', 'stalled']),
-  reason: z.string(),
-  message: z.string(),
-  /** How many controllers answer. */
-  of: z.number(),
-});
-export type Answer = z.infer<typeof Answer>;
-
-/** The answer to a probe. */
-export const Findings = z.object({
-  /** Why the API server could not be asked. */
-  unreachable: z.string().optional(),
-  missingKinds: z.array(z.string()),
-  /** The rights that the functions need and lack. */
-  denied: z.array(z.string()),
-  /** What the watcher must be allowed to watch. */
-  watched: z.array(
-    z.object({ group: z.string(), resource: z.string(), namespace: z.string().optional() }),
-  ),
-});
-export type Findings = z.infer<typeof Findings>;

@@ -1,51 +1,44 @@
-import { digest } from '../../util/digest.ts';
+import type { CheckRequest, ReadOptions } from '../../kit/context.ts';
+import type { Freshness, Reading, Source, SourceRef } from '../../kit/source.ts';
 import { keyOf, missing } from '../../messages/key.ts';
-import type { CheckRequest, ReadOptions, Supply } from '../../kit/context.ts';
-import type { Dependency } from './records.ts';
+import { digest } from '../../util/digest.ts';
 import { longestDelaySeconds } from '../reconcile/outcome.ts';
-import type { DependencyTracker } from './tracker.ts';
-import { supply, type SupplyParts } from '../../../extensions/rollout-policy/supply.ts';
+import type { Run } from '../reconcile/run.ts';
+import { undeclared } from '../result.ts';
 import type { Settings } from '../settings.ts';
-import type { Freshness, Source, SourceRef } from '../../kit/source.ts';
+import type { Dependency } from './records.ts';
 import { sourceTopic } from './topics.ts';
 
-export interface SourceReadParts extends Omit<SupplyParts, 'digestKey'> {
-  scope: { cluster: { digestKey: string }; settings: Settings };
-  signal: AbortSignal;
-  reads: DependencyTracker;
-  /** To be asked once the dependency's edge is stored. */
-  freshness(dependency: Dependency): Freshness;
+export interface SourceRead<V> {
+  location: string;
+  reading: Reading<V> | undefined;
+  freshness: Freshness;
 }
 
-/** The edge gets the latest version, even if that is withheld, so that no check wakes the reader for it again. */
+/** Reads a source's latest version, and makes the reconcile depend on it. */
 export async function readSource<V>(
-  parts: SourceReadParts,
+  run: Run,
   source: Source<V>,
   ref: SourceRef,
-  { check, once, had, isRemade = false, stays = false }: ReadOptions,
-): Promise<Supply<V>> {
-  const { scope, reads, signal } = parts;
+  { check, once }: ReadOptions,
+): Promise<SourceRead<V>> {
+  const { host, tracker, signal } = run;
+  // Its run for another cluster would get round the hub's holds.
+  if (run.controller.hub) throw undeclared('reads a backend, which one with `hub` may not');
+  run.sawValues = true;
   signal.throwIfAborted();
   const location = source.locate(ref);
   const dependency = {
     topic: sourceTopic(location),
     variant: digest(ref.key, ref.version, ref.view),
-    check: check && checkOf(ref, check, scope.settings),
+    check: check && checkOf(ref, check, host.settings),
   };
-  await reads.announce([dependency]);
-  if (once) reads.dropOnSuccess(dependency);
-  const freshness = parts.freshness(dependency);
+  await tracker.announce([dependency]);
+  if (once) tracker.dropOnSuccess(dependency);
+  const freshness = run.freshness(dependency);
   const reading = await source.read(ref, signal, freshness);
-  reads.saw(dependency, reading?.version ?? missing);
-
-  const { history } = source;
-  if (!history) return { value: reading?.value };
-  const recall = (revision: string): ReturnType<typeof history.recall> =>
-    history.recall(ref, revision, signal, freshness);
-  return supply(
-    { location, ref, history, reading, had, isRemade, stays, signal, recall },
-    { ...parts, ...scope.cluster },
-  );
+  tracker.saw(dependency, reading?.version ?? missing);
+  return { location, reading, freshness };
 }
 
 function checkOf(

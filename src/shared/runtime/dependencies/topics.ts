@@ -1,3 +1,4 @@
+// The names of what a dependency can be on.
 import { digest } from '../../util/digest.ts';
 import { groupOf } from '../../kube/kind.ts';
 import { keyText, kindText, type Key } from '../../messages/key.ts';
@@ -17,12 +18,6 @@ export function indexTopic({ name, kind }: Index, key: string, namespace?: strin
 
 export const sourceTopic = (location: string): string => `source/${location}`;
 export const isSourceTopic = (topic: string): boolean => topic.startsWith('source/');
-
-/** The health of a hub's clusters. Each is a variant. */
-export const fleetTopic = 'fleet';
-
-/** What a hub and its clusters wake each other with. They have no edges. */
-export const [requestsTopic, receiptsTopic] = ['hub', 'receipts'];
 
 /** The variants of an object's topic. */
 export const wholeObject = '';

@@ -1,6 +1,6 @@
-import type { Ledger } from '../../../hosts/cell/tables/ledger.ts';
 import { TerminalError } from '../../kit/errors.ts';
-import { withLedger } from '../failure.ts';
+import type { DependencyIndex } from '../ports.ts';
+import { viaHost } from '../result.ts';
 import {
   dependencyId,
   unknown,
@@ -10,39 +10,33 @@ import {
   type RecordedDependency,
 } from './records.ts';
 
-type EdgeStore = Pick<Ledger, 'putEdges'>;
+type Store = Pick<DependencyIndex, 'put'>;
 
-/** A reader's dependencies share one row, which DynamoDB caps at 400 KB. */
+/** A key's dependencies are stored together, and a host need take no more than 400 KB. */
 const maxDependencyBytes = 350_000;
 
 /**
- * The edges of one pass. An edge is stored as `unknown` before its read and gets its version only
- * after the pass, so a change in between always finds an edge that differs from it.
+ * The dependencies of one reconcile. Each is stored as `unknown` before its read, and gets its version
+ * only after the reconcile. So a change in between always finds a version that differs from its own.
  */
 export class DependencyTracker {
-  readonly #ledger: EdgeStore;
-  readonly #reader: ReconcileKey;
+  readonly #index: Store;
+  readonly #key: ReconcileKey;
   readonly #previous: Map<string, Dependency>;
   readonly #current = new Map<string, RecordedDependency>();
   readonly #stored = new Map<string, Promise<void>>();
   readonly #passing = new Map<string, Dependency>();
   #bytes = 0;
 
-  private constructor(ledger: EdgeStore, reader: ReconcileKey, previous: readonly Dependency[]) {
-    this.#ledger = ledger;
-    this.#reader = reader;
+  constructor(index: Store, key: ReconcileKey, previous: readonly Dependency[]) {
+    this.#index = index;
+    this.#key = key;
     this.#previous = new Map(previous.map((dependency) => [dependencyId(dependency), dependency]));
   }
 
-  /** A pass mostly reads what the last one did, so those edges are all made ready in one call. */
-  static async begin(
-    ledger: EdgeStore,
-    reader: ReconcileKey,
-    previous: Dependency[],
-  ): Promise<DependencyTracker> {
-    const reads = new DependencyTracker(ledger, reader, previous);
-    await reads.#store([...reads.#previous.values()]);
-    return reads;
+  /** A reconcile mostly reads what the last one did, so those are all announced in one call. */
+  announcePrevious(): Promise<void> {
+    return this.#store([...this.#previous.values()]);
   }
 
   isAnnounced(dependency: Dependency): boolean {
@@ -52,20 +46,21 @@ export class DependencyTracker {
   /** Must be awaited before the read. */
   async announce(dependencies: readonly Dependency[]): Promise<void> {
     for (const dependency of dependencies) this.#add(dependency);
-    await withLedger('record a read', () => this.#store(dependencies));
+    await viaHost('record a read in the ledger', this.#store(dependencies));
   }
 
   /** Two different sights of one thing leave it unknown which the controller acted on. */
   saw(dependency: Dependency, version: string): void {
-    const edge = this.#current.get(dependencyId(dependency));
-    if (edge) edge.version = [unread, version].includes(edge.version) ? version : unknown;
+    const recorded = this.#current.get(dependencyId(dependency));
+    if (recorded)
+      recorded.version = [unread, version].includes(recorded.version) ? version : unknown;
   }
 
   /** Returns whether the write was conditional on the version that we saw, and so is no news. */
   wrote(dependency: Dependency, base: string, version: string): boolean {
-    const edge = this.#current.get(dependencyId(dependency));
-    if (edge?.version !== base) return false;
-    edge.version = version;
+    const recorded = this.#current.get(dependencyId(dependency));
+    if (recorded?.version !== base) return false;
+    recorded.version = version;
     return true;
   }
 
@@ -73,18 +68,18 @@ export class DependencyTracker {
     this.#passing.set(dependencyId(dependency), dependency);
   }
 
-  /** A pass that failed may not have got as far as all that it needs, so it drops no edge. */
-  end(failed: boolean): { edges: RecordedDependency[]; dropped: Dependency[] } {
+  /** A reconcile that failed may not have got as far as all that it needs, so it drops none. */
+  end(failed: boolean): { kept: RecordedDependency[]; dropped: Dependency[] } {
     for (const [id, dependency] of failed ? [] : this.#passing) {
       this.#current.delete(id);
       this.#previous.set(id, dependency);
     }
     const left = [...this.#previous].filter(([id]) => !this.#current.has(id)).map(([, old]) => old);
-    const kept = failed ? left.filter((dependency) => this.#fits(dependency)) : [];
-    const edges = [...this.#current.values(), ...kept.map((old) => this.#edge(old, unread))];
+    const unreached = failed ? left.filter((dependency) => this.#fits(dependency)) : [];
+    const all = [...this.#current.values(), ...unreached.map((old) => this.#at(old, unread))];
     return {
-      edges: edges.map((edge) => (edge.version === unread ? { ...edge, check: undefined } : edge)),
-      dropped: left.filter((dependency) => !kept.includes(dependency)),
+      kept: all.map((each) => (each.version === unread ? { ...each, check: undefined } : each)),
+      dropped: left.filter((dependency) => !unreached.includes(dependency)),
     };
   }
 
@@ -94,10 +89,10 @@ export class DependencyTracker {
       const limit = `${maxDependencyBytes / 1000} KB`;
       throw new TerminalError(
         'TooManyReads',
-        `The names of all that one pass reads may take ${limit}. Split the object in two.`,
+        `The names of all that one reconcile reads may take ${limit}. Split the object in two.`,
       );
     }
-    this.#current.set(dependencyId(dependency), this.#edge(dependency, unread));
+    this.#current.set(dependencyId(dependency), this.#at(dependency, unread));
   }
 
   #fits(dependency: Dependency): boolean {
@@ -107,12 +102,12 @@ export class DependencyTracker {
 
   async #store(dependencies: readonly Dependency[]): Promise<void> {
     const fresh = dependencies.filter((dependency) => !this.isAnnounced(dependency));
-    const write = this.#ledger.putEdges(fresh.map((dependency) => this.#edge(dependency, unknown)));
+    const write = this.#index.put(fresh.map((dependency) => this.#at(dependency, unknown)));
     for (const dependency of fresh) this.#stored.set(dependencyId(dependency), write);
     await Promise.all(dependencies.flatMap((each) => this.#stored.get(dependencyId(each)) ?? []));
   }
 
-  #edge({ topic, variant, check }: Dependency, version: string): RecordedDependency {
-    return { topic, variant, check, reader: this.#reader, version };
+  #at({ topic, variant, check }: Dependency, version: string): RecordedDependency {
+    return { topic, variant, check, key: this.#key, version };
   }
 }

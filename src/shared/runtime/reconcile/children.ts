@@ -4,30 +4,14 @@ import { kindFor, type Wanted } from '../../apply/children.ts';
 import { entryFor, type InventoryEntry } from '../../apply/inventory.ts';
 import { isCrossNamespace } from '../../apply/ownership.ts';
 import { prune } from '../../apply/prune.ts';
-import type { KubeClient } from '../../kube/client.ts';
 import { KubeError } from '../../kube/errors.ts';
 import { sameKind, type Kind } from '../../kube/kind.ts';
 import { objectText, refText, type ObjectRef } from '../../kube/objects.ts';
-import { keyOf } from '../../messages/key.ts';
-import type { Audit } from '../reporting/audit.ts';
-import type { Result } from '../../kit/conditions.ts';
-import type { Note } from '../reporting/events.ts';
-import { childManagerOf } from './field-managers.ts';
+import { ownCondition, writeStatus } from '../reporting/status.ts';
+import type { Result } from '../result.ts';
 import { inventoryOf } from './inventories.ts';
-import type { PassContext } from './context.ts';
-import { placementsIn, type PlacementStatus } from '../../kit/placement-status.ts';
-import type { Status } from '../reporting/status.ts';
 import type { Primary } from './primary.ts';
-
-export interface FamilyParts {
-  subject: Primary;
-  status: Status;
-  ctx: PassContext;
-  kube: KubeClient;
-  audit: Audit;
-  isUnsettled: boolean;
-  note(note: Note): void;
-}
+import type { Reconcile } from './run.ts';
 
 const applying: Result = {
   state: 'progressing',
@@ -41,7 +25,7 @@ const settling: Result = {
   message: 'A write of unknown outcome could still make a child. Deletion goes on in two minutes.',
 };
 
-function strandedVerdict([first]: readonly InventoryEntry[]): Result | undefined {
+function strandedResult([first]: readonly InventoryEntry[]): Result | undefined {
   if (!first) return undefined;
   const message =
     `${objectText({ kind: first.kind, metadata: first })} is no longer wanted, and the functions may not remove it. ` +
@@ -49,22 +33,24 @@ function strandedVerdict([first]: readonly InventoryEntry[]): Result | undefined
   return { state: 'stalled', reason: 'KindUndeclared', message };
 }
 
-/** An object with one controller's children, and the finalizer that some of them need. */
-export class Family {
-  readonly #parts: FamilyParts;
+/** One controller's children of one object, and the finalizer that some of them need. */
+export class Children {
+  readonly primary: Primary;
+  readonly #run: Reconcile;
   inventory: InventoryEntry[];
 
-  constructor(parts: FamilyParts) {
-    this.#parts = parts;
-    this.inventory = inventoryOf(parts.subject);
+  constructor(primary: Primary) {
+    this.primary = primary;
+    this.#run = primary.run;
+    this.inventory = inventoryOf(primary.run.controller, primary.live);
   }
 
   /** The object has a finalizer only while it has a use for one, so few are left to block anything. */
-  settleFinalizer(planned: readonly PlacementStatus[] = []): Promise<void> {
-    const { subject, kube } = this.#parts;
-    const { controller } = subject.role;
-    const uses = [...this.#abroad(), ...placementsIn(subject.live, controller.name), ...planned];
-    return subject.setFinalizer(kube, controller.cleanup !== undefined || uses.length > 0);
+  settleFinalizer(): Promise<void> {
+    const hasCleanup = this.#run.controller.cleanup !== undefined;
+    return this.primary.setFinalizer(
+      hasCleanup || this.#crossNamespace.length > 0 || this.primary.isHeldByExtension,
+    );
   }
 
   async apply(wanted: Wanted): Promise<void> {
@@ -82,50 +68,48 @@ export class Family {
 
   /** Says so if there are children that the functions no longer have the right to prune. */
   get stranded(): Result | undefined {
-    const { subject, isUnsettled } = this.#parts;
+    const { controller, isUnsettled } = this.#run;
     const entries = this.inventory.filter(
-      (entry) => this.#isHere(entry) && !kindFor(subject.role.controller, entry),
+      (entry) => this.#isHere(entry) && !kindFor(controller, entry),
     );
     // Until then, pruned children are still listed.
-    return isUnsettled ? undefined : strandedVerdict(entries);
+    return isUnsettled ? undefined : strandedResult(entries);
   }
 
   /** The rest are the garbage collector's. Returns what the object's deletion has to wait for. */
-  async deleteAbroad(): Promise<Result | undefined> {
-    const stranded = await prune(this.#set(), this.#abroad(), this.#io());
-    const mayYetBeMade = this.#parts.isUnsettled && this.#abroad().length > 0;
+  async deleteCrossNamespace(): Promise<Result | undefined> {
+    const stranded = await prune(this.#set(), this.#crossNamespace, this.#io());
+    const mayYetBeMade = this.#run.isUnsettled && this.#crossNamespace.length > 0;
     return mayYetBeMade
       ? settling
-      : strandedVerdict(stranded.filter((entry) => this.#isHere(entry)));
+      : strandedResult(stranded.filter((entry) => this.#isHere(entry)));
   }
 
   #isHere({ cluster }: InventoryEntry): boolean {
-    return cluster === this.#parts.ctx.cluster.name;
+    return cluster === this.#run.host.cluster.name;
   }
 
-  #abroad(): InventoryEntry[] {
+  get #crossNamespace(): InventoryEntry[] {
     return this.inventory.filter(
-      (entry) => !entry.patch && isCrossNamespace(this.#parts.subject.live, entry),
+      (entry) => !entry.patch && isCrossNamespace(this.primary.live, entry),
     );
   }
 
   #set(): ChildSet {
-    const { subject, ctx } = this.#parts;
-    const { controller, siblings } = subject.role;
-    const key = keyOf(controller.kind, subject.live.metadata);
-    const self = entryFor(ctx.cluster.name, subject.live, true);
+    const { host, controller, fieldManager, rivals, isUnsettled } = this.#run;
+    const { live: owner } = this.primary;
+    const cluster = host.cluster.name;
+    const self = entryFor(cluster, owner, true);
+    const presumed = this.#presumesSelf && kindFor(controller, self) ? [self] : [];
     return {
-      cluster: ctx.cluster.name,
-      owner: subject.live,
-      fieldManager: ctx.fieldManager,
-      rivals: new Map(siblings.map(({ name }) => [childManagerOf(name, key), name])),
+      cluster,
+      owner,
+      fieldManager,
+      rivals,
       policy: controller,
-      isUnsettled: this.#parts.isUnsettled,
+      isUnsettled,
       namesakeKind: this.#namesakeKind,
-      inventory: [
-        ...this.inventory,
-        ...(this.#presumesSelf && kindFor(controller, self) ? [self] : []),
-      ],
+      inventory: [...this.inventory, ...presumed],
     };
   }
 
@@ -134,15 +118,14 @@ export class Family {
    * it too, under the same field manager.
    */
   get #presumesSelf(): boolean {
-    const { kind, writes = [] } = this.#parts.subject.role.controller;
+    const { kind, writes = [] } = this.#run.controller;
     return !writes.some((permit) => sameKind(permit.kind, kind) && permit.verbs.includes('apply'));
   }
 
   /** What the client writes is no child, but could not be told from one. */
   get #namesakeKind(): Kind | undefined {
-    const { subject, status } = this.#parts;
-    const { kind, owns: [first] = [], writes = [] } = subject.role.controller;
-    const isNew = this.inventory.length === 0 && status.condition?.status !== 'True';
+    const { kind, owns: [first] = [], writes = [] } = this.#run.controller;
+    const isNew = this.inventory.length === 0 && ownCondition(this.primary)?.status !== 'True';
     if (!first || !isNew || !kind.definition || first.namespaced !== kind.namespaced)
       return undefined;
     const isTaken = [kind, ...writes.map((permit) => permit.kind)].some((each) =>
@@ -157,35 +140,31 @@ export class Family {
   }
 
   #isSelf(kind: Pick<Kind, 'apiVersion' | 'kind'>, ref: ObjectRef): boolean {
-    const { live } = this.#parts.subject;
+    const { live } = this.primary;
     return sameKind(kind, live) && refText(ref) === refText(live.metadata);
   }
 
   #io(): SetIo {
-    const { subject, status, ctx, kube } = this.#parts;
+    const { kube, objects } = this.#run;
     return {
       kube,
       read: (kind, ref) =>
-        this.#isSelf(kind, ref) ? Promise.resolve(subject.live) : ctx.cache.child(kind, ref),
+        this.#isSelf(kind, ref) ? Promise.resolve(this.primary.live) : objects.child(kind, ref),
       changed: (change) => this.#changed(change),
       saveInventory: async (inventory) => {
         this.inventory = this.#withoutSelf(inventory);
         await this.settleFinalizer();
-        await status.update(kube, { verdict: applying, inventory: this.inventory });
+        await writeStatus(this.primary, kube, { result: applying, inventory: this.inventory });
       },
     };
   }
 
   async #changed({ action, kind, object }: ChildChange): Promise<void> {
-    const { subject, ctx, audit } = this.#parts;
-    const result = action === 'Deleted' ? undefined : object;
-    if (this.#isSelf(kind, object.metadata)) subject.advance(object);
-    else await ctx.cache.childWritten(kind, object.metadata, result);
+    const { objects, audit, events } = this.#run;
+    if (this.#isSelf(kind, object.metadata)) this.primary.advance(object);
+    else
+      await objects.childWritten(kind, object.metadata, action === 'Deleted' ? undefined : object);
     audit.wrote(action, object);
-    this.#parts.note({
-      type: 'Normal',
-      reason: action,
-      message: `${action} ${objectText(object)}`,
-    });
+    events.push({ type: 'Normal', reason: action, message: `${action} ${objectText(object)}` });
   }
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { InventoryEntry } from '../../apply/inventory.ts';
+import type { AnyController } from '../../kit/controller.ts';
 import { TerminalError } from '../../kit/errors.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { fieldOf, type Live } from '../../kube/objects.ts';
@@ -12,7 +13,7 @@ const InStatus = z.array(InventoryEntry);
 /** Whoever may edit the object may write these. A uid would let them claim an object that is not ours. */
 const Annotated = z.array(InventoryEntry.omit({ uid: true }));
 
-export function inventoryOf({ role: { controller }, live }: Primary): InventoryEntry[] {
+export function inventoryOf(controller: AnyController, live: Live): InventoryEntry[] {
   if (controller.kind.definition) return inStatus(controller.name, live);
   const annotation = annotationOf(controller.name);
   try {
@@ -25,7 +26,7 @@ export function inventoryOf({ role: { controller }, live }: Primary): InventoryE
   }
 }
 
-/** One controller's share of `status.inventory`: the given entries, or else those that it has. */
+/** One controller's part of `status.inventory`: the given entries, or else those that it has. */
 export function inventoryField(
   controller: string,
   live: Live,
@@ -35,18 +36,20 @@ export function inventoryField(
 }
 
 export async function annotateInventory(
-  kube: KubeClient,
-  subject: Primary,
+  primary: Primary,
   entries: readonly InventoryEntry[],
+  kube?: KubeClient,
 ): Promise<void> {
-  const annotation = annotationOf(subject.role.controller.name);
+  const annotation = annotationOf(primary.run.controller.name);
   // Sorted, so that the list from before the apply and the one from after it are the same text.
   const items = Annotated.parse(entries).map((entry) => JSON.stringify(entry));
   const text = items.length > 0 ? `[${items.sort().join(',')}]` : null;
-  await subject.patchMetadata(kube, ({ annotations }) =>
-    (annotations?.[annotation] ?? null) === text
-      ? undefined
-      : { annotations: { [annotation]: text } },
+  await primary.patchMetadata(
+    ({ annotations }) =>
+      (annotations?.[annotation] ?? null) === text
+        ? undefined
+        : { annotations: { [annotation]: text } },
+    kube,
   );
 }
 

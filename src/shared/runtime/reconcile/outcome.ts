@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import { toDotPath } from 'zod/v4/core';
 import { Cluster } from '../../kit/cluster.ts';
-import { clipped, succeeded, type Result } from '../../kit/conditions.ts';
 import type { AnyController, AnyOutcome } from '../../kit/controller.ts';
 import { readableKinds } from '../../kit/declarations.ts';
 import { StandardStatus } from '../../kit/define-kind.ts';
 import { TerminalError } from '../../kit/errors.ts';
 import { Namespace } from '../../kube/built-in.ts';
 import { sameKind } from '../../kube/kind.ts';
+import { clipped, succeeded, type Result } from '../result.ts';
 
 /** Ten years: a longer time means never, and would overflow a date. */
 export const longestDelaySeconds = 315_360_000;

@@ -1,6 +1,17 @@
+import * as z from 'zod';
 import type { ClusterMessage } from '../../messages/cluster-message.ts';
-import type { Scope } from '../cell.ts';
-import type { Result } from '../../kit/conditions.ts';
+import type { Host } from '../ports.ts';
+import type { Result } from '../result.ts';
+
+/** How one controller's reconcile went, for somebody who asked for it. */
+export const Answer = z.object({
+  state: z.enum(['ready', 'progressing', 'retrying', 'stalled']),
+  reason: z.string(),
+  message: z.string(),
+  /** How many controllers answer. */
+  of: z.number(),
+});
+export type Answer = z.infer<typeof Answer>;
 
 export const gone: Result = { state: 'stalled', reason: 'Gone', message: 'It does not exist.' };
 
@@ -12,11 +23,14 @@ export const unserved: Result = {
 
 /** Tells whoever waits on one of the messages how it went. `of` is how many answer each. */
 export async function answer(
-  { ledger }: Scope,
+  { derived }: Host,
   messages: readonly ClusterMessage[],
-  verdict: Result,
+  { state, reason, message }: Result,
   { controller = '-', of = 1 } = {},
 ): Promise<void> {
   const requests = messages.flatMap((each) => (each.type === 'wake' && each.request) || []);
-  await Promise.all(requests.map((id) => ledger.putAnswer(id, controller, { ...verdict, of })));
+  const record = { state, reason, message, of };
+  await Promise.all(
+    requests.map((id) => derived.collection(Answer, 'answers', id).put(controller, record)),
+  );
 }

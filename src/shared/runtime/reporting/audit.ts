@@ -8,14 +8,14 @@ const mostSources = 20;
 
 export const auditMessage = 'Wrote';
 
-/** Logs each write of a pass, with what led to it. The log's own fields name the cluster and the object. */
+/** Logs each write of a reconcile, with what led to it. The log's own fields name the cluster and the object. */
 export class Audit {
   readonly #host: Pick<System, 'clock' | 'log'>;
   readonly #cause: string[];
   readonly #sources = new Map<string, Move>();
   #changedAt: number;
 
-  /** `changedAt` is the time of the earliest change that woke the pass, or Infinity. */
+  /** `changedAt` is the time of the earliest change that woke the reconcile, or Infinity. */
   constructor(host: Pick<System, 'clock' | 'log'>, cause: string[], changedAt: number) {
     this.#host = host;
     this.#cause = cause;

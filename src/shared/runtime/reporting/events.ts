@@ -1,17 +1,17 @@
-import type { System } from '../../util/system.ts';
+import { timestamp } from '../../kit/conditions.ts';
+import type { Explanation } from '../../kit/controller.ts';
 import { Event } from '../../kube/built-in.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { KubeError } from '../../kube/errors.ts';
-import { timestamp } from '../../kit/conditions.ts';
-import type { Explanation } from '../../kit/controller.ts';
-import type { Primary } from '../reconcile/primary.ts';
+import type { Live } from '../../kube/objects.ts';
+import type { System } from '../../util/system.ts';
 
-export type Note = Explanation & { type: 'Normal' | 'Warning' };
+export type EventNote = Explanation & { type: 'Normal' | 'Warning' };
 
 const mostChangesTold = 10;
 
-/** A pass that changes many children tells of the first few, and counts the rest. */
-export function abridged(notes: readonly Note[]): Note[] {
+/** A reconcile that changes many children tells of the first few, and counts the rest. */
+export function abridged(notes: readonly EventNote[]): EventNote[] {
   const { Normal: changes = [], Warning: warnings = [] } = Object.groupBy(
     notes,
     ({ type }) => type,
@@ -22,14 +22,14 @@ export function abridged(notes: readonly Note[]): Note[] {
   return [...changes, ...warnings];
 }
 
-/** Events are a courtesy: failing to record one does not fail the pass. */
+/** Events are a courtesy: failing to record one does not fail the reconcile. */
 export async function recordEvent(
   { clock, random, log }: System,
   kube: KubeClient,
-  subject: Primary,
-  note: Note,
+  about: { live: Live; fieldManager: string },
+  note: EventNote,
 ): Promise<void> {
-  const { apiVersion, kind, metadata } = subject.live;
+  const { apiVersion, kind, metadata } = about.live;
   const { namespace, name, uid } = metadata;
   const now = timestamp(clock.now());
   const event: Event = {
@@ -37,7 +37,7 @@ export async function recordEvent(
     kind: 'Event',
     metadata: { namespace: namespace ?? 'default', name: `outrigger.${random.id()}` },
     involvedObject: { apiVersion, kind, namespace, name, uid },
-    source: { component: subject.fieldManager },
+    source: { component: about.fieldManager },
     firstTimestamp: now,
     lastTimestamp: now,
     count: 1,

@@ -1,10 +1,8 @@
 import pLimit from 'p-limit';
-import { expectEvent } from '../../../hosts/cell/missed-events.ts';
 import type { OpenSource } from '../../kit/context.ts';
 import { TerminalError } from '../../kit/errors.ts';
 import type { Source } from '../../kit/source.ts';
 import { untilAborted } from '../../util/waiting.ts';
-import type { Scope } from '../cell.ts';
 import {
   dependencyId,
   keyId,
@@ -14,7 +12,9 @@ import {
   type RecordedDependency,
 } from '../dependencies/records.ts';
 import { sourceTopic } from '../dependencies/topics.ts';
-import { resultOfError } from '../failure.ts';
+import type { Host } from '../ports.ts';
+import { resultOfError } from '../result.ts';
+import { longestQueueDelaySeconds } from '../settings.ts';
 
 export interface PageOptions {
   /** Without it, the page is only cleared of what has no readers. */
@@ -24,7 +24,7 @@ export interface PageOptions {
   lastAttempt: boolean;
 }
 
-export type Answer = 'told' | 'withheld' | 'failed';
+export type CheckResult = 'told' | 'withheld' | 'failed';
 
 /** The checks of one source, one for each namespace that reads it. */
 interface Watched {
@@ -40,14 +40,14 @@ interface Question extends Watched {
 
 /** Asks for each source's version, and wakes the readers of those that moved. None can fail another. */
 export async function checkPage(
-  scope: Scope,
+  host: Host,
   page: readonly Check[],
   options: PageOptions,
-): Promise<Answer[]> {
+): Promise<CheckResult[]> {
   const { open, signal, lastAttempt } = options;
   const limit = pLimit(10);
   const bySource = Map.groupBy(page, dependencyId).values();
-  const watched = await limit.map(bySource, (checks) => survey(scope, checks));
+  const watched = await limit.map(bySource, (checks) => survey(host, checks));
   if (!open) return [];
 
   const openOnce = oncePerNamespace((namespace) => untilAborted(signal, () => open(namespace)));
@@ -67,16 +67,16 @@ export async function checkPage(
     const results = await Promise.allSettled(
       versions.map((version) => untilAborted(signal, () => version)),
     );
-    return limit.map(asked, async (question, index): Promise<Answer> => {
+    return limit.map(asked, async (question, index): Promise<CheckResult> => {
       const result = results[index];
       if (result?.status === 'fulfilled') {
-        await act(scope, question, result.value);
-        await askAfterEvent(scope, await opening, question, result.value);
+        await act(host, question, result.value);
+        await askAfterEvent(host, await opening, question, result.value);
         return result.value === undefined ? 'withheld' : 'told';
       }
       const { message } = resultOfError(result?.reason ?? signal.reason, true);
-      scope.log.warn('Version check failed', { topic: question.asker.topic, cause: message });
-      if (lastAttempt) await act(scope, question, undefined);
+      host.log.warn('Version check failed', { topic: question.asker.topic, cause: message });
+      if (lastAttempt) await act(host, question, undefined);
       return 'failed';
     });
   });
@@ -84,20 +84,20 @@ export async function checkPage(
 }
 
 async function act(
-  { post, ledger }: Scope,
+  host: Host,
   { asker: { topic, variant }, checks, expected }: Question,
   version: string | undefined,
 ): Promise<void> {
   if (version === undefined || version !== expected) {
-    await post.fanOut({ topic, variant, version, fromCheck: true });
+    await host.queue.fanOut({ topic, variant, version, fromCheck: true });
     return;
   }
   const unverified = checks.filter(({ verified }) => verified !== version);
-  await Promise.all(unverified.map((check) => ledger.verifyCheck(check, version)));
+  await Promise.all(unverified.map((check) => host.checks.verify(check, version)));
 }
 
 async function askAfterEvent(
-  scope: Scope,
+  host: Host,
   source: Pick<Source<unknown>, 'announces'>,
   { asker, checks, expected = unknown }: Question,
   version: string | undefined,
@@ -106,22 +106,37 @@ async function askAfterEvent(
   if (!source.announces?.(asker.ref, expected, version)) return;
   const readersRanAt = Math.min(...checks.map(({ stampedAt = Infinity }) => stampedAt));
   // The release that wrote a check with no time took no note of events.
-  if (readersRanAt < Infinity) await expectEvent(scope, asker, version, readersRanAt);
+  if (readersRanAt < Infinity) await expectEvent(host, asker, version, readersRanAt);
+}
+
+/**
+ * Has the host count a missed event, unless one comes. It may be a little behind, so the question waits.
+ * It may also have come already: since the readers last ran, or just before they got the old value.
+ */
+async function expectEvent(
+  { queue, clock, settings }: Host,
+  { topic, variant }: Check,
+  version: string,
+  readersRanAt: number,
+): Promise<void> {
+  const graceSeconds = Math.min(2 * settings.recheckSeconds, longestQueueDelaySeconds);
+  const expectsEventSince = Math.min(readersRanAt, clock.now() - graceSeconds * 1000);
+  await queue.fanOut({ topic, variant, version, fromCheck: true, expectsEventSince }, graceSeconds);
 }
 
 /** Finds what a source's readers have, and drops the checks that no reader wants any more. */
-async function survey({ ledger }: Scope, checks: Check[]): Promise<Watched> {
+async function survey(host: Host, checks: Check[]): Promise<Watched> {
   const [first] = checks;
   const verified = theOnly(checks.map((check) => check.verified));
   if (!first || verified !== undefined) return { checks, expected: verified };
 
-  const edges = (await ledger.allEdges(first.topic)).filter((edge) => asksFor(edge, first));
-  const namespaces = new Set(edges.map(({ reader }) => reader.object.namespace));
+  const readers = (await host.dependencies.all(first.topic)).filter((each) => asksFor(each, first));
+  const namespaces = new Set(readers.map(({ key }) => key.object.namespace));
   const unwanted = checks.filter(({ namespace }) => !namespaces.has(namespace));
-  await Promise.all(unwanted.map((check) => ledger.deleteCheck(check)));
+  await Promise.all(unwanted.map((check) => host.checks.deleteIfSame(check)));
   return {
     checks: checks.filter(({ namespace }) => namespaces.has(namespace)),
-    expected: theOnly(edges.map(({ version }) => version)),
+    expected: theOnly(readers.map(({ version }) => version)),
   };
 }
 

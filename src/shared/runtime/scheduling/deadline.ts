@@ -17,7 +17,7 @@ export interface Deadline {
 }
 
 export function startDeadline(clock: Clock, remainingMs: number, reserveMs: number): Deadline {
-  const reason = new RetryableError('Timeout', 'The pass ran out of time.');
+  const reason = new RetryableError('Timeout', 'The reconcile ran out of time.');
   const cancels: (() => void)[] = [];
   const last = new AbortController();
   const abortIn = (ms: number, stage = new AbortController()): AbortSignal => {

@@ -3,27 +3,22 @@ import { hasStatus } from '../../kube/errors.ts';
 import { distinctKinds, groupOf, type Kind } from '../../kube/kind.ts';
 import type { Resync, Wake } from '../../messages/cluster-message.ts';
 import { keyOf } from '../../messages/key.ts';
-import type { App } from '../../kit/app.ts';
-import type { Scope } from '../cell.ts';
+import type { Batch } from '../batch.ts';
 import { isNoLongerServed } from '../namespace-scope.ts';
+import type { Host } from '../ports.ts';
 
 /** A list counts as at least this many objects, so that empty namespaces are paced too. */
 const listCost = 5;
 
 /** Wakes every object that has a controller: a page at a time, so that fresh changes get between. */
-export async function resync(
-  scope: Scope,
-  kube: KubeClient,
-  app: App,
-  message: Resync,
-): Promise<void> {
+export async function resync({ host, kube, app }: Batch, message: Resync): Promise<void> {
   const { namespaces } = message;
   const kinds = distinctKinds(app.controllers.map(({ kind }) => kind)).filter(
     ({ namespaced }) => namespaced || !namespaces,
   );
   if (!message.kind) {
-    await scope.ledger.confineTo(namespaces);
-    await scope.post.now(kinds.map((kind) => pageOf(kind, namespaces)));
+    await host.dependencies.setNamespaces(namespaces);
+    await host.queue.add(kinds.map((kind) => pageOf(kind, namespaces)));
     return;
   }
   const { group, kind: name } = message.kind;
@@ -31,13 +26,13 @@ export async function resync(
   if (!kind) return;
 
   let next: Resync | undefined = message;
-  for (let room = scope.settings.resyncPageSize; next && room > 0;) {
+  for (let room = host.settings.resyncPageSize; next && room > 0;) {
     const options = { namespace: next.namespaces?.[0], limit: room, continue: next.continue };
-    const { woken, token } = await wakeList(scope, kube, kind, options);
+    const { woken, token } = await wakeList(host, kube, kind, options);
     room -= Math.max(woken, listCost);
     next = token ? pageOf(kind, next.namespaces, token) : nextNamespace(kind, next);
   }
-  if (next) await scope.post.later(next, scope.settings.resyncPauseSeconds);
+  if (next) await host.queue.addAfter(next, host.settings.resyncPauseSeconds);
 }
 
 function pageOf(kind: Kind, namespaces: string[] | undefined, token?: string): Resync {
@@ -51,7 +46,7 @@ function nextNamespace(kind: Kind, { namespaces = [] }: Resync): Resync | undefi
 
 /** The token is where the list goes on. */
 async function wakeList(
-  scope: Scope,
+  host: Host,
   kube: KubeClient,
   kind: Kind,
   options: ListOptions,
@@ -59,7 +54,7 @@ async function wakeList(
   try {
     const page = await kube.listMetadata(kind, options);
     const keys = page.items.map(({ metadata }) => keyOf(kind, metadata));
-    await scope.post.now(keys.map((object): Wake => ({ v: 1, type: 'wake', object })));
+    await host.queue.add(keys.map((object): Wake => ({ v: 1, type: 'wake', object })));
     return { woken: keys.length, token: page.metadata.continue };
   } catch (error) {
     // The snapshot has expired. Whatever changed since has had an event of its own.
@@ -67,7 +62,7 @@ async function wakeList(
       return { woken: 0, token: error.continueToken };
     // Without its CRD a kind has no objects, and no server ever issued a token that it calls bad.
     if (hasStatus(error, 404) || hasStatus(error, 400)) return { woken: 0 };
-    if (await isNoLongerServed(scope, options.namespace, error)) return { woken: 0 };
+    if (await isNoLongerServed(host, options.namespace, error)) return { woken: 0 };
     throw error;
   }
 }

@@ -95,7 +95,7 @@ export async function commonBundles(): Promise<CommonBundles> {
     Promise.all([
       build('functions/notify.ts'),
       build('functions/register.ts'),
-      build('src/watcher/main.ts'),
+      build('src/hosts/aws/watcher.ts'),
     ]),
   );
   return { notify, register, watcher };

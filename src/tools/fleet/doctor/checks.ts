@@ -1,7 +1,7 @@
 // What the evidence says of each link. One that fails only because another does is left unchecked.
 import { slowServer } from '../../../shared/kube/errors.ts';
 import { objectText } from '../../../shared/kube/objects.ts';
-import { signature, suspensionOf } from '../../../shared/runtime/operating.ts';
+import { signature, suspensionOf } from '../../../shared/runtime/suspensions.ts';
 import type { Evidence } from './evidence.ts';
 import { broken, ok, some, unchecked, type Check, type Link } from './links.ts';
 

@@ -1,9 +1,9 @@
 // What can be learnt of one cluster: through the function, and from this machine.
-import { UserError } from '../../build/errors.ts';
-import { installationOf } from '../../build/installation.ts';
 import { KubeError } from '../../../shared/kube/errors.ts';
 import { deniedAmong } from '../../../shared/kube/rights.ts';
-import type { Findings } from '../../../shared/runtime/operating.ts';
+import type { Findings } from '../../../shared/runtime/probe.ts';
+import { UserError } from '../../build/errors.ts';
+import { installationOf } from '../../build/installation.ts';
 import { AwsError } from '../aws.ts';
 import type { Fleet } from '../fleet.ts';
 import { listServed, standingOf, type Standing } from '../objects.ts';

@@ -4,7 +4,7 @@ import {
   ClusterExternalSecret,
   Provisioning,
 } from '../../../controllers/external/kinds/cluster.ts';
-import type { Signed } from '../../../shared/runtime/operating.ts';
+import type { Signed } from '../../../shared/runtime/suspensions.ts';
 import type { Fleet } from '../fleet.ts';
 import { listServed, standingOf, type Standing } from '../objects.ts';
 import { syncKinds, syncStatusOf } from '../readers.ts';

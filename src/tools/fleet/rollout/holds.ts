@@ -1,16 +1,16 @@
 // The brake, and its opposite.
-import { InputError } from '../../generate/errors.ts';
 import {
   isHeldBy,
   isInForce,
   type Hold,
   type Kept,
-  type Signed,
-} from '../../../shared/runtime/operating.ts';
+} from '../../../extensions/rollout-policy/overrides.ts';
+import type { Signed } from '../../../shared/runtime/suspensions.ts';
+import { InputError } from '../../generate/errors.ts';
 import type { Fleet } from '../fleet.ts';
-import { outlastReconciles } from './in-flight.ts';
 import { lineOf, readersIn, type Reader } from '../readers.ts';
 import type { Entry } from '../registry.ts';
+import { outlastReconciles } from './in-flight.ts';
 import { backendOf, readersOfSource, unread, type SourceName } from './sources.ts';
 
 export type HoldIn = Hold & { cluster: string };

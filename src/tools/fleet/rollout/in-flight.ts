@@ -1,8 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { functionSettings } from '../../build/infrastructure.ts';
 import { keyText, type Key } from '../../../shared/messages/key.ts';
-import { sourceTopic } from '../../../shared/runtime/operating.ts';
+import { sourceTopic } from '../../../shared/runtime/dependencies/topics.ts';
+import { functionSettings } from '../../build/infrastructure.ts';
 import type { Fleet } from '../fleet.ts';
 import type { Reader } from '../readers.ts';
 import type { Entry } from '../registry.ts';
@@ -26,11 +26,11 @@ export async function outlastReconciles(
 
   // The ledger also knows of those whose cluster did not answer, and of those with no status yet.
   const keysIn = async (entry: Entry): Promise<Key[]> => {
-    const edges = await cell.read(entry, (ledger) =>
-      Promise.all(locations.map((location) => ledger.allEdges(sourceTopic(location)))),
+    const recorded = await cell.read(entry, ({ dependencies }) =>
+      Promise.all(locations.map((location) => dependencies.all(sourceTopic(location)))),
     );
     const own = readers.filter(({ object }) => object.cluster === entry.name);
-    const keys = [...own, ...edges.flat().map(({ reader }) => reader)].map(({ object }) =>
+    const keys = [...own, ...recorded.flat().map(({ key }) => key)].map(({ object }) =>
       bareKey(object),
     );
     return [...new Map(keys.map((key) => [keyText(key), key])).values()];

@@ -9,12 +9,12 @@ import {
   type TargetKind,
 } from '../../../controllers/external/target/kinds.ts';
 import { templatesMakeKeys } from '../../../controllers/external/target/render.ts';
+import { dryRun } from '../../../hosts/memory/dry-run.ts';
 import type { Adoption } from '../../../shared/apply/adoption.ts';
 import { hasApplied } from '../../../shared/apply/field-sets.ts';
 import { isMadeFor, ownerOf } from '../../../shared/apply/ownership.ts';
-import { silentLog } from '../../../shared/util/system.ts';
-import { systemClock } from '../../../shared/util/real-system.ts';
 import { TerminalError, type AnyController } from '../../../shared/index.ts';
+import type { AnyOutcome } from '../../../shared/kit/controller.ts';
 import { sameKind } from '../../../shared/kube/kind.ts';
 import {
   objectText,
@@ -23,10 +23,10 @@ import {
   type ObjectRef,
 } from '../../../shared/kube/objects.ts';
 import { keyOf } from '../../../shared/messages/key.ts';
-import type { AnyOutcome } from '../../../shared/kit/controller.ts';
-import { resultOfError } from '../../../shared/runtime/failure.ts';
 import { childManagerOf } from '../../../shared/runtime/reconcile/field-managers.ts';
-import { dryRun } from '../../../shared/runtime/reconcile/dry-run.ts';
+import { resultOfError } from '../../../shared/runtime/result.ts';
+import { systemClock } from '../../../shared/util/real-system.ts';
+import { silentLog } from '../../../shared/util/system.ts';
 import type { UserCluster } from '../cluster.ts';
 import { ourKindOf } from '../kinds.ts';
 import { textAt } from '../manifests.ts';

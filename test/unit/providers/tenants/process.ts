@@ -1,10 +1,10 @@
 import { ConfigMap } from 'outrigger/kinds';
-import { backends } from '../../../../src/providers/open.ts';
 import { externalControllers } from '../../../../src/controllers/external/index.ts';
+import { dryRun } from '../../../../src/hosts/memory/dry-run.ts';
+import { backends } from '../../../../src/providers/open.ts';
+import { Grant } from '../../../../src/shared/kit/cluster.ts';
 import { systemClock } from '../../../../src/shared/util/real-system.ts';
 import { silentLog } from '../../../../src/shared/util/system.ts';
-import { Grant } from '../../../../src/shared/kit/cluster.ts';
-import { dryRun } from '../../../../src/shared/runtime/reconcile/dry-run.ts';
 import { GivenObjects } from '../../../../src/testing/given-objects.ts';
 import { accounts } from './stores.ts';
 

@@ -1,0 +1,40 @@
+import { injectLambdaContext } from '@aws-lambda-powertools/logger/middleware';
+import middy from '@middy/core';
+import type { Context, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
+import type { Delivery } from '../cell/queues.ts';
+import { logger } from './telemetry.ts';
+
+export type SqsHandler = (event: SQSEvent, context: Context) => Promise<SQSBatchResponse>;
+
+/** Enough to log that an invocation overran, which Lambda's own timeout would not let it. */
+const timeoutEarlyInMillis = 250;
+
+/** `handle` returns the ids of the messages to deliver again. If it throws, all of them are. */
+export function sqsHandler(
+  handle: (batch: Delivery[], remainingMs: number) => Promise<string[]>,
+): SqsHandler {
+  return middy<SQSEvent, SQSBatchResponse>({ timeoutEarlyInMillis })
+    .use(injectLambdaContext(logger, { logEvent: false }))
+    .handler(async ({ Records }, context) => {
+      const failed = await handle(Records.map(deliveryOf), context.getRemainingTimeInMillis());
+      return { batchItemFailures: failed.map((itemIdentifier) => ({ itemIdentifier })) };
+    });
+}
+
+function deliveryOf({
+  messageId,
+  receiptHandle,
+  body,
+  eventSourceARN,
+  attributes,
+}: SQSRecord): Delivery {
+  return {
+    id: messageId,
+    receipt: receiptHandle,
+    body,
+    queueArn: eventSourceARN,
+    groupId: attributes.MessageGroupId,
+    receiveCount: Number(attributes.ApproximateReceiveCount),
+    sentAt: Number(attributes.SentTimestamp) || undefined,
+  };
+}

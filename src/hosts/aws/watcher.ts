@@ -1,0 +1,10 @@
+// The watcher's entry point for a cluster whose queue is in SQS.
+import * as z from 'zod';
+import { readEnvironment } from '../../shared/util/environment.ts';
+import { runWatcher } from '../../watcher/main.ts';
+import { sqsClient, sqsSender } from './sqs.ts';
+
+await runWatcher(() => {
+  const env = readEnvironment(z.object({ OUTRIGGER_QUEUE_URL: z.url() }));
+  return sqsSender(sqsClient(), env.OUTRIGGER_QUEUE_URL);
+});

@@ -1,0 +1,146 @@
+// The dependency index, its timers and its version checks, as rows of the ledger.
+import * as z from 'zod';
+import { Namespaces } from '../../../shared/messages/cluster-message.ts';
+import {
+  Check,
+  dependencyId,
+  keyId,
+  ReconcileState,
+  RecordedDependency,
+  Timer,
+  type Dependency,
+  type ReconcileKey,
+  type Round,
+} from '../../../shared/runtime/dependencies/records.ts';
+import type { CheckStore, DependencyIndex, TimerStore } from '../../../shared/runtime/ports.ts';
+import { digest } from '../../../shared/util/digest.ts';
+import type { Rows } from './rows.ts';
+import { queryAll, type Expectation, type Row, type RowKey } from './table.ts';
+
+const stateSortKey = 'memory';
+const MaybeState = ReconcileState.optional();
+
+// The stored format calls a reconcile key `reader`.
+const stored = ({ key, ...rest }: RecordedDependency | Timer): object => ({
+  ...rest,
+  reader: key,
+});
+const dependencyIn = (row: Row): RecordedDependency =>
+  RecordedDependency.parse({ ...row, key: row.reader });
+const timerIn = (row: Row): Timer => Timer.parse({ ...row, key: row.reader });
+
+/** A key's state and its timers share a partition, so that one query loads them. */
+const partitionOf = ({ pk }: Rows, key: ReconcileKey): string => pk('reader', keyId(key));
+
+/** `basis` stands for the settings and the code. `prepare` runs before each rebuild. */
+export function dependencyIndex(
+  rows: Rows,
+  basis: () => string,
+  prepare?: () => Promise<void>,
+): DependencyIndex {
+  const { table, clock, pk, row } = rows;
+  const keyOf = (key: ReconcileKey, { topic, variant }: Dependency): RowKey => ({
+    pk: pk('edges', topic),
+    sk: `${keyId(key)}#${variant}`,
+  });
+  const rowOf = (each: RecordedDependency): Row => row(keyOf(each.key, each), stored(each));
+  const about = (sk: 'basis' | 'built' | 'namespaces'): RowKey => ({ pk: pk('cluster'), sk });
+
+  return {
+    async load(key) {
+      const all = await queryAll(table, partitionOf(rows, key));
+      return {
+        state: MaybeState.parse(all.find(({ sk }) => sk === stateSortKey)),
+        timers: all.filter(({ sk }) => sk !== stateSortKey).map(timerIn),
+      };
+    },
+    record(key, state, kept, dropped) {
+      const stateKey = { pk: partitionOf(rows, key), sk: stateSortKey };
+      const puts = kept.map(rowOf);
+      const deletes = dropped.map((dependency) => keyOf(key, dependency));
+      if (state) puts.push(row(stateKey, state));
+      else deletes.push(stateKey);
+      return table.write(puts, deletes);
+    },
+    put: (dependencies) => table.write(dependencies.map(rowOf)),
+    get: (key, dependency) =>
+      table.get(keyOf(key, dependency)).then((found) => found && dependencyIn(found)),
+    async page(topic, page) {
+      const { rows: found, cursor } = await table.query(pk('edges', topic), page);
+      return { items: found.map(dependencyIn), cursor };
+    },
+    all: async (topic) => (await queryAll(table, pk('edges', topic))).map(dependencyIn),
+
+    async ensureBuilt(rebuild) {
+      const wanted = { ...about('basis'), v: 1, basis: basis() };
+      const found = await table.get(about('basis'));
+      if (found?.basis === wanted.basis && found.state === 'built') return;
+      // Were the ledger lost again during the rebuild, this row would go with it and stay gone.
+      await table.write([{ ...wanted, state: 'pending' }]);
+      await table.putIf({ ...about('built'), v: 1, at: clock.now() }, 'absent');
+      await prepare?.();
+      await rebuild();
+      await table.putIf({ ...wanted, state: 'built' }, { attribute: 'state', value: 'pending' });
+    },
+    builtAt: async () =>
+      z
+        .number()
+        .optional()
+        .parse((await table.get(about('built')))?.at),
+    async invalidate() {
+      if (await table.get(about('basis'))) await table.write([], [about('basis')]);
+    },
+    async invalidateIfChanged() {
+      const found = await table.get(about('basis'));
+      if (found && found.basis !== basis()) await table.write([], [about('basis')]);
+    },
+    namespaces: async () =>
+      Namespaces.optional().parse((await table.get(about('namespaces')))?.namespaces),
+    setNamespaces: (namespaces) =>
+      namespaces
+        ? table.write([{ ...about('namespaces'), v: 1, namespaces }])
+        : table.write([], [about('namespaces')]),
+  };
+}
+
+export function timerStore(rows: Rows): TimerStore {
+  const { table, cluster = '' } = rows;
+  const keyOf = ({ key, name }: Pick<Timer, 'key' | 'name'>): RowKey => ({
+    pk: partitionOf(rows, key),
+    sk: `timer#${name}`,
+  });
+  const rowOf = (timer: Timer): Row => ({ ...stored(timer), ...keyOf(timer), v: 1, cluster });
+  return {
+    due: async (time, limit) => (await table.due(cluster, time, limit)).map(timerIn),
+    put: (timers) => table.write(timers.map(rowOf)),
+    add: (timer) => table.putIf(rowOf(timer), 'absent'),
+    delete: (timer) => table.write([], [keyOf(timer)]),
+    postpone: (timer, due) =>
+      table.putIf(rowOf({ ...timer, due }), { attribute: 'due', value: timer.due }),
+    deleteIfSame: (timer) => table.deleteIf(keyOf(timer), { attribute: 'at', value: timer.at }),
+  };
+}
+
+export function checkStore({ table, pk, row }: Rows): CheckStore {
+  const partition = ({ checker, everySeconds }: Round): string =>
+    pk('checks', keyId(checker), everySeconds);
+  const keyOf = (check: Check): RowKey => ({
+    pk: partition(check),
+    sk: `${digest(dependencyId(check))}#${check.namespace ?? ''}`,
+  });
+  const untouched = ({ stamp }: Check): Expectation => ({ attribute: 'stamp', value: stamp });
+  return {
+    async page(round, page) {
+      const { rows, cursor } = await table.query(partition(round), page);
+      return { items: rows.map((each) => Check.parse(each)), cursor };
+    },
+    put(checks) {
+      const rows = checks.map((check) => row(keyOf(check), check));
+      // A write may not name a row twice.
+      return table.write([...new Map(rows.map((each) => [each.pk + each.sk, each])).values()]);
+    },
+    verify: (check, verified) =>
+      table.putIf(row(keyOf(check), { ...check, verified }), untouched(check)),
+    deleteIfSame: (check) => table.deleteIf(keyOf(check), untouched(check)),
+  };
+}

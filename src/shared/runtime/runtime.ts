@@ -1,0 +1,126 @@
+import type { AnyController } from '../kit/controller.ts';
+import { isWokenByStatus, siblingsOf, type App } from '../kit/declarations.ts';
+import { KubeClient } from '../kube/client.ts';
+import { loggable } from '../kube/errors.ts';
+import { sharedGets } from '../kube/shared-gets.ts';
+import type { Transport } from '../kube/transport.ts';
+import type { ClusterMessage, Heartbeat } from '../messages/cluster-message.ts';
+import { isOfKind } from '../messages/key.ts';
+import { finishAll } from '../util/waiting.ts';
+import type { Batch } from './batch.ts';
+import { wakeDependents } from './dependencies/fan-out.ts';
+import type { Extension } from './extension.ts';
+import type { Clusters, Host } from './ports.ts';
+import { probe } from './probe.ts';
+import { reconcile } from './reconcile/reconcile.ts';
+import type { Trigger } from './reconcile/wakeup.ts';
+import { withFirstNames } from './renames.ts';
+import { answer, unserved } from './reporting/answers.ts';
+import type { Deadline } from './scheduling/deadline.ts';
+import { heartbeat } from './scheduling/heartbeat.ts';
+import { resync } from './scheduling/resync.ts';
+import { suspendedBy, suspensionOf, type Suspension } from './suspensions.ts';
+
+/** Runs an app. A host opens a batch for the messages that it has received, and dispatches them. */
+export class Runtime {
+  readonly #app: App;
+  readonly #extensions: readonly Extension[];
+  /** By cluster. The app is the same for as long as the process lives. */
+  readonly #apps = new Map<string, App>();
+
+  constructor(app: App, extensions: readonly Extension[]) {
+    this.#app = app;
+    this.#extensions = extensions;
+  }
+
+  async open(
+    host: Host,
+    clusters: Clusters,
+    transport: Transport,
+    deadline: Deadline,
+  ): Promise<Batch> {
+    const app = this.#apps.get(host.cluster.name) ?? (await withFirstNames(this.#app, host));
+    this.#apps.set(host.cluster.name, app);
+    const kube = new KubeClient(transport, deadline.work);
+    return { host, clusters, app, transport, kube, sharedGet: sharedGets(kube), deadline };
+  }
+
+  /**
+   * Does what the messages about one subject ask. `interrupted` says that an earlier attempt at them was
+   * cut off. If this throws, the host must deliver them again.
+   */
+  async dispatch(batch: Batch, messages: ClusterMessage[], interrupted: boolean): Promise<void> {
+    const suspension = suspensionOf(batch.host.cluster.orders);
+    const beat = messages.findLast((message) => message.type === 'heartbeat');
+    await finishAll([
+      suspension
+        ? drop(batch.host, messages, suspension)
+        : this.#work(batch, messages, interrupted),
+      ...messages.flatMap((each) => (each.type === 'probe' ? probe(batch, each.request) : [])),
+      ...(beat ? this.#heartbeat(batch, beat) : []),
+    ]);
+  }
+
+  async #work(batch: Batch, messages: ClusterMessage[], interrupted: boolean): Promise<void> {
+    const { host, app } = batch;
+    const triggers = messages.filter((message) => 'object' in message);
+    const strays = triggers.filter(
+      ({ object }) => !app.controllers.some(({ kind }) => isOfKind(object, kind)),
+    );
+    await finishAll([
+      ...app.controllers.map((controller) => this.#route(batch, controller, triggers, interrupted)),
+      ...messages.map((message) => this.#handle(batch, message)),
+      answer(host, strays, unserved),
+    ]);
+  }
+
+  /** However many messages name an object, each of its controllers reconciles it once. */
+  async #route(
+    batch: Batch,
+    controller: AnyController,
+    all: Trigger[],
+    interrupted: boolean,
+  ): Promise<void> {
+    const { host, app } = batch;
+    const triggers = all.filter((trigger) => concerns(trigger, controller, app));
+    const [first] = triggers;
+    if (!first) return;
+    if (first.lane !== undefined || siblingsOf(controller, app).length === 0) {
+      const request = { controller, object: first.object, triggers, interrupted };
+      return reconcile(batch, request, this.#extensions);
+    }
+    // Controllers that share a kind each work in a lane of their own, so that none waits for another.
+    const lane = controller.name;
+    await host.queue.add(triggers.map((trigger) => ({ ...trigger, lane, attempt: undefined })));
+  }
+
+  async #handle(batch: Batch, message: ClusterMessage): Promise<void> {
+    const work = this.#extensions.flatMap((each) => each.onMessage?.(batch, message) ?? []);
+    if (message.type === 'resync') work.push(resync(batch, message));
+    // A copy for a lane tells of a change whose dependents have been woken already.
+    if (message.type === 'changed' && !message.lane) work.push(wakeDependents(batch, message));
+    await finishAll(work);
+  }
+
+  /** A heartbeat that fails is not retried: the next is on its way. */
+  #heartbeat(batch: Batch, message: Heartbeat): Promise<void>[] {
+    const extras = this.#extensions.flatMap((each) => each.onHeartbeat?.(batch) ?? []);
+    return [heartbeat(batch, message), ...extras].map((work) =>
+      work.catch((error: unknown) => batch.host.log.warn('Heartbeat failed', loggable(error))),
+    );
+  }
+}
+
+/** The dependency index falls behind by what is dropped, so the first heartbeat afterwards resyncs. */
+async function drop(host: Host, messages: ClusterMessage[], by: Suspension): Promise<void> {
+  await host.dependencies.invalidate();
+  await answer(host, messages, suspendedBy(by));
+}
+
+function concerns(trigger: Trigger, controller: AnyController, app: App): boolean {
+  const { name, kind } = controller;
+  if (!isOfKind(trigger.object, kind) || (trigger.lane ?? name) !== name) return false;
+  return trigger.type === 'changed'
+    ? trigger.change !== 'status' || isWokenByStatus(controller, app)
+    : (trigger.controller ?? name) === name;
+}
