@@ -28,7 +28,7 @@ const mayImport: Record<string, string[]> = {
   'src/template': shared('util'),
   'src/property': [],
   'src/providers': [...exported, ...shared('util')],
-  'src/generators': [...exported, ...shared('util')],
+  'src/generators': [...exported, ...shared('util'), 'src/providers'],
   'src/controllers': [
     ...exported,
     ...shared('util'),

@@ -5,6 +5,7 @@ import { FileSystem, Stage } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 import { parse } from 'yaml';
 import * as z from 'zod';
+import { OwnProviders, ownProvidersFile } from '../src/tools/build/own-providers.ts';
 import { bundledApp, inPackage } from '../src/tools/build/paths.ts';
 import type { CellProps } from './cell.ts';
 import { mistake } from './mistake.ts';
@@ -14,6 +15,7 @@ export interface BuiltApp {
   name: string;
   /** Changes with the controllers' code. */
   revision: string;
+  ownProviders: OwnProviders;
   bundleOf(fn: 'reconcile' | 'notify' | 'register'): string;
 }
 
@@ -42,7 +44,15 @@ export function builtApp(
   rmSync(chart, { recursive: true, force: true });
   cpSync(join(folder, 'chart'), chart, { recursive: true });
   const bundleOf = (fn: string): string => join(folder, 'bundles', fn);
-  return { name, bundleOf, revision: FileSystem.fingerprint(bundleOf('reconcile')).slice(0, 16) };
+  const ownProviders = OwnProviders.parse(
+    JSON.parse(readFileSync(join(folder, ownProvidersFile), 'utf8')),
+  );
+  return {
+    name,
+    bundleOf,
+    ownProviders,
+    revision: FileSystem.fingerprint(bundleOf('reconcile')).slice(0, 16),
+  };
 }
 
 /** In another process, because a construct cannot wait. */

@@ -15,7 +15,8 @@ import {
 } from '../src/tools/build/names.ts';
 import { builtApp } from './built-app.ts';
 import { deliverChanges } from './change-events.ts';
-import { createCluster, type CellParts } from './cluster/cluster.ts';
+import type { CellParts } from './cluster/cell-parts.ts';
+import { createCluster } from './cluster/cluster.ts';
 import { planOf, type ClusterPlan } from './cluster/plan.ts';
 import type { ClusterProps, RegisteredCluster } from './cluster/props.ts';
 import { Encryption } from './encryption.ts';
@@ -105,7 +106,7 @@ export class Cell extends Construct {
     const app = builtApp(this, props);
     const functions = createFunctions(resources, app, props);
     notify.feed(functions.notify, mappingSettings.notifyConcurrency);
-    deliverChanges(this, notify);
+    deliverChanges(this, app, notify);
 
     const monitoring = new Monitoring(home, { names, functions, topic: props.alarmTopic });
     this.parts = { ...resources, app, functions, monitoring };

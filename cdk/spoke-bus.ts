@@ -2,11 +2,11 @@ import { Aws, Lazy } from 'aws-cdk-lib';
 import * as events from 'aws-cdk-lib/aws-events';
 import { Construct } from 'constructs';
 import { deliverChanges } from './change-events.ts';
-import type { Resources } from './function-permissions.ts';
+import type { CellParts } from './cluster/cell-parts.ts';
 import { roleArn } from './place.ts';
 
 /** Takes the change events of a cell's spokes. On the default bus, every other cell would get them too. */
-export function createSpokeBus({ home, spokes, names, notify }: Resources): void {
+export function createSpokeBus({ home, spokes, names, notify, app }: CellParts): void {
   const scope = new Construct(home.scope, 'Spokes');
   const accounts = (): string[] => [
     ...new Set(spokes.map(({ account }) => `arn:${Aws.PARTITION}:iam::${account}:root`)),
@@ -23,5 +23,5 @@ export function createSpokeBus({ home, spokes, names, notify }: Resources): void
     name: names.spokeBus,
     policy: { Version: '2012-10-17', Statement: [admitSpokes] },
   });
-  deliverChanges(scope, notify, bus);
+  deliverChanges(scope, app, notify, bus);
 }

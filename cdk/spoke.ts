@@ -50,6 +50,6 @@ export class Spoke extends Construct {
       }),
     });
     attach(role, 'Forward', [allow(['events:PutEvents'], [bus])]);
-    changeRules(this, { arn: bus, role });
+    changeRules(this, cell.parts.app, { arn: bus, role });
   }
 }

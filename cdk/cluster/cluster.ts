@@ -1,22 +1,13 @@
 import { CfnOutput, CustomResource, Duration, Stack } from 'aws-cdk-lib';
 import { queueSettings, type Registration } from '../../src/tools/build/infrastructure.ts';
-import type { BuiltApp } from '../built-app.ts';
-import type { Resources } from '../function-permissions.ts';
-import type { Functions } from '../functions.ts';
 import { Inbox } from '../inbox.ts';
-import type { Monitoring } from '../monitoring/monitoring.ts';
 import { createAccessRole } from './access-role.ts';
+import type { CellParts } from './cell-parts.ts';
+import { withoutKmsKeys } from './grants.ts';
 import type { ClusterPlan } from './plan.ts';
 import type { RegisteredCluster } from './props.ts';
 import { createReaderRole } from './reader-role.ts';
 import { createWatcherRole } from './watcher-role.ts';
-
-/** What a cell's clusters share. */
-export interface CellParts extends Resources {
-  app: BuiltApp;
-  functions: Functions;
-  monitoring: Monitoring;
-}
 
 export function createCluster(cell: CellParts, plan: ClusterPlan): RegisteredCluster {
   const { home, names, encryption, functions } = cell;
@@ -36,11 +27,11 @@ export function createCluster(cell: CellParts, plan: ClusterPlan): RegisteredClu
     v: 1,
     name,
     // The functions have no use for the keys, and a spoke's stack may be the only one to know them.
-    grants: grants.map((grant) => ({ ...grant, kmsKeys: undefined })),
+    grants: grants.map(withoutKmsKeys),
     revision: cell.app.revision,
     lease: installation,
     hub: plan.hub,
-    ...plan.restraints,
+    ...plan.rolloutPolicy,
     queue: { arn: queue.queueArn, url: queue.queueUrl, deadLetterUrl: deadLetters.queueUrl },
     access: createAccessRole(cell, plan),
     readerRoleArn: createReaderRole(cell, plan),

@@ -1,10 +1,7 @@
 import { Token } from 'aws-cdk-lib';
 import * as z from 'zod';
-import {
-  Grant,
-  kubeconfigFolder,
-  type DeployedGrant,
-} from '../../src/tools/build/infrastructure.ts';
+import { Grant, providers } from '../../src/tools/build/infrastructure.ts';
+import type { OwnProviders } from '../../src/tools/build/own-providers.ts';
 import type { Place } from '../place.ts';
 
 /** What only a deployment can tell is checked then, when the registry takes it. */
@@ -14,27 +11,6 @@ function orToken(schema: z.ZodType<string>): z.ZodType<string> {
     for (const { message } of schema.safeParse(text).error?.issues ?? []) context.addIssue(message);
   });
 }
-
-const withoutVariables = (pattern: string): string => pattern.replace(/\$\{\w+\}/g, 'x');
-const { shape } = Grant;
-
-// The registry would take these, but they could never match.
-const SecretPattern = shape.secretsManager
-  .unwrap()
-  .element.refine(
-    (pattern) => /^[\w/+=.@!*-]+$/.test(withoutVariables(pattern)),
-    'Give a name, of letters, digits and /_+=.@!-. The rest of an ARN goes in accounts and regions',
-  )
-  .refine(
-    (pattern) => !pattern.startsWith(kubeconfigFolder),
-    `No grant can cover ${kubeconfigFolder}`,
-  );
-const ParameterPattern = shape.parameterStore
-  .unwrap()
-  .element.refine(
-    (pattern) => /^[/*][\w/.*-]*$/.test(withoutVariables(pattern)),
-    'Give a name that starts with a slash, of letters, digits and /_.-',
-  );
 
 export const KeyArn = orToken(
   z
@@ -48,29 +24,52 @@ export const KeyArn = orToken(
 const listOf = (schema: z.ZodType<string>): z.ZodArray<z.ZodType<string>> =>
   z.array(orToken(schema));
 
-export const GrantInput = z
-  .strictObject({
+const { shape } = Grant;
+const KeyPattern = shape.secretsManager.unwrap().element;
+
+/** Any other field is a provider's. Only the built app tells which those are. */
+export const AnyGrant = z
+  .object({
     namespaces: listOf(shape.namespaces.element).min(1, 'Name a namespace, or "*" for all'),
-    secretsManager: listOf(SecretPattern).default([]),
-    parameterStore: listOf(ParameterPattern).default([]),
     kmsKeys: z.array(KeyArn).default([]),
     accounts: listOf(shape.accounts.unwrap().element).min(1).optional(),
     regions: listOf(shape.regions.unwrap().element).min(1).optional(),
     roles: listOf(shape.roles.unwrap().element).default([]),
     servers: listOf(shape.servers.unwrap().element).default([]),
   })
-  .superRefine(({ secretsManager, parameterStore, kmsKeys, roles, servers }, context) => {
-    if (secretsManager.length + parameterStore.length > 0) return;
-    if (kmsKeys.length > 0)
-      context.addIssue('Put kmsKeys in the grant of the keys that they encrypt');
-    else if (roles.length + servers.length === 0) {
-      context.addIssue('It grants nothing. Add secretsManager, parameterStore, roles or servers');
-    }
-  });
+  .catchall(z.array(z.string()).optional());
+type AnyGrant = z.infer<typeof AnyGrant>;
 
-export function grantAt(
-  { account, region }: Place,
-  input: z.infer<typeof GrantInput>,
-): DeployedGrant {
-  return { ...input, accounts: input.accounts ?? [account], regions: input.regions ?? [region] };
+/** With the fields of the bundled providers and of the app's own, and no others. */
+export function grantSchema({ grantFields }: OwnProviders): z.ZodType<AnyGrant> {
+  const patterns = [
+    ...providers.flatMap(({ grant }) => Object.entries(grant.fields ?? {})),
+    ...Object.entries(grantFields).map(
+      ([name, json]) => [name, z.fromJSONSchema(json).pipe(z.string())] as const,
+    ),
+  ];
+  const fields = patterns.map(
+    ([name, pattern]) => [name, listOf(KeyPattern.and(pattern)).optional()] as const,
+  );
+  const granting = [...patterns.map(([name]) => name), 'roles'];
+  return z
+    .strictObject({ ...AnyGrant.shape, ...Object.fromEntries(fields) })
+    .superRefine((grant: AnyGrant, context) => {
+      const hasAny = (...names: string[]): boolean => names.some((name) => grant[name]?.length);
+      if (hasAny('kmsKeys') && !hasAny('secretsManager', 'parameterStore'))
+        context.addIssue('Put kmsKeys in the grant of the keys that they encrypt');
+      else if (!hasAny(...granting, 'servers'))
+        context.addIssue(`It grants nothing. Add ${granting.join(', ')} or servers`);
+    });
+}
+
+export function grantAt({ account, region }: Place, input: AnyGrant): Grant {
+  const { accounts = [account], regions = [region] } = input;
+  return { secretsManager: [], parameterStore: [], ...input, accounts, regions };
+}
+
+export function withoutKmsKeys(grant: Grant): Grant {
+  const copy = { ...grant };
+  delete copy.kmsKeys;
+  return copy;
 }

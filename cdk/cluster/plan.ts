@@ -5,28 +5,28 @@ import {
   defaultDeletionCap,
   durationPattern,
   durationSeconds,
-  type Registration,
   kubeconfigFolder,
   mappingSettings,
   mostClustersInCell,
-  type DeployedGrant,
+  type Grant,
+  type Registration,
 } from '../../src/tools/build/infrastructure.ts';
 import { defaultNamespace } from '../../src/tools/build/installation.ts';
 import { mistake } from '../mistake.ts';
 import type { Place } from '../place.ts';
-import type { CellParts } from './cluster.ts';
-import { grantAt, GrantInput, KeyArn } from './grants.ts';
+import type { CellParts } from './cell-parts.ts';
+import { AnyGrant, grantAt, grantSchema, KeyArn } from './grants.ts';
 import type { ClusterProps } from './props.ts';
 
 /** A cluster's props, checked and with their defaults. */
 export interface ClusterPlan {
   name: string;
-  grants: DeployedGrant[];
+  grants: Grant[];
   reach: { eks: string } | { kubeconfig: { secretName: string; kmsKey?: string } };
   oidcProviderArn: string | undefined;
   maxConcurrency: number;
   hub: boolean | undefined;
-  restraints: Pick<Registration, 'propagationDelay' | 'deletionCap'>;
+  rolloutPolicy: Pick<Registration, 'propagationDelay' | 'deletionCap'>;
   installation: { name: string; namespace: string };
   place: Place;
   secretsPlace: Place;
@@ -50,7 +50,7 @@ export const DeletionCap = z.strictObject({
 });
 
 export const ClusterInput = z.strictObject({
-  grants: z.array(GrantInput).default([]),
+  grants: z.array(AnyGrant).default([]),
   eksClusterName: z
     .string()
     .refine(
@@ -94,7 +94,11 @@ export function planOf(
   const refuse = (why: string): Error =>
     mistake(cell.home.scope, `Cannot add the cluster "${name}".\n${why}`);
   const { clusterIn, secretsIn, ...plain } = props;
-  const { data, error } = ClusterInput.extend({ name: Label }).safeParse({ ...plain, name });
+  const grants = z.array(grantSchema(cell.app.ownProviders)).default([]);
+  const { data, error } = ClusterInput.extend({ name: Label, grants }).safeParse({
+    ...plain,
+    name,
+  });
   if (error) throw refuse(z.prettifyError(error));
   if (data.kubeconfig && data.eksClusterName)
     throw refuse('Give eksClusterName or kubeconfig, not both.');
@@ -110,7 +114,7 @@ export function planOf(
     oidcProviderArn: data.oidcProviderArn,
     maxConcurrency: data.maxConcurrency,
     hub: data.hub,
-    restraints: restraintsOf(data),
+    rolloutPolicy: rolloutPolicyOf(data),
     installation: {
       name: data.installationName ?? cell.app.name,
       namespace: data.installationNamespace,
@@ -121,10 +125,10 @@ export function planOf(
   return plan;
 }
 
-function restraintsOf({
+function rolloutPolicyOf({
   propagationDelay,
   deletionCap,
-}: z.infer<typeof ClusterInput>): ClusterPlan['restraints'] {
+}: z.infer<typeof ClusterInput>): ClusterPlan['rolloutPolicy'] {
   const { count = defaultDeletionCap.count, window } = deletionCap ?? {};
   const windowSeconds = window ? durationSeconds(window) : defaultDeletionCap.windowSeconds;
   return {

@@ -19,13 +19,16 @@ export interface GrantProps {
   readonly regions?: string[];
   /** The ARNs of the roles that a backend may assume. */
   readonly roles?: string[];
-  /** The origins of the Vault and Consul servers that may be called. */
+  /** The origins of the HTTP servers that may be called, such as Vault's. */
   readonly servers?: string[];
 }
 
+/** A grant with fields that providers add, each a list of patterns. */
+export type ProviderGrantProps = GrantProps & Readonly<Record<string, string[] | undefined>>;
+
 export interface ClusterProps {
   /** @defaultValue none: only a backend with AWS credentials of its own works */
-  readonly grants?: GrantProps[];
+  readonly grants?: (GrantProps | ProviderGrantProps)[];
   /**
    * The cluster's name in EKS. Its authentication mode must allow access entries.
    * @defaultValue the name given to `addCluster`

@@ -1,20 +1,18 @@
 import { Aws, Validations } from 'aws-cdk-lib';
 import * as iam from 'aws-cdk-lib/aws-iam';
-import {
-  clusterTag,
-  namespaceTag,
-  readerStatements,
-} from '../../src/tools/build/infrastructure.ts';
+import { clusterTag, namespaceTag, providers } from '../../src/tools/build/infrastructure.ts';
 import { roleIn } from '../iam.ts';
 import { mistake } from '../mistake.ts';
-import type { CellParts } from './cluster.ts';
+import type { CellParts } from './cell-parts.ts';
 import type { ClusterPlan } from './plan.ts';
 import { mostPolicies, packed } from './policy-packing.ts';
 
 /** What `reconcile` reads a cluster's keys as. IAM checks each read against the grants again. Returns its ARN. */
 export function createReaderRole({ home, names }: CellParts, plan: ClusterPlan): string {
   const { name, secretsPlace } = plan;
-  const policies = packed(readerStatements(plan, Aws.PARTITION));
+  const policies = packed(
+    providers.flatMap(({ grant }) => grant.statements?.(plan, Aws.PARTITION) ?? []),
+  );
   if (policies.length > mostPolicies) {
     throw mistake(
       home.scope,

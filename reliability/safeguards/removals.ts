@@ -1,6 +1,6 @@
 // Each safeguard that the simulation must miss, and how it is taken out. The compiler checks that each still fits.
-import * as mark from '../../src/controllers/external/generators/mark.ts';
-import * as generate from '../../src/controllers/external/generators/generate.ts';
+import * as mark from '../../src/controllers/external/generated/mark.ts';
+import * as recovery from '../../src/controllers/external/generated/recovery.ts';
 import * as ownership from '../../src/controllers/external/target/ownership.ts';
 import * as hub from '../../src/extensions/placement/hub.ts';
 import * as member from '../../src/extensions/placement/member.ts';
@@ -127,7 +127,7 @@ const ofWrites: Removals = {
   'generated-mark': () => replace(mark, 'hasGenerated', () => () => false),
 
   // Generated values are not looked for in the target.
-  'generated-recovery': () => replace(generate, 'recoveredBatch', () => nothing),
+  'generated-recovery': () => replace(recovery, 'recoveredBatch', () => nothing),
 };
 
 const ofRolloutPolicy: Removals = {

@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import type { OpenBackend } from '../../src/providers/backend.ts';
 import { externalControllers } from '../../src/controllers/external/index.ts';
-import type { Clock } from '../../src/shared/util/system.ts';
+import type { OpenBackend } from '../../src/providers/backends.ts';
 import {
   defineApp,
   defineKind,
@@ -10,6 +9,7 @@ import {
   type App,
 } from '../../src/shared/index.ts';
 import { ConfigMap } from '../../src/shared/kinds.ts';
+import type { Clock } from '../../src/shared/util/system.ts';
 import { spreads } from './fleet/app.ts';
 
 export const [home, away] = ['home', 'abroad'];

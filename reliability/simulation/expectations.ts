@@ -27,7 +27,7 @@ function ofSecret({ secrets }: World, live: Live): Expectation {
   const { data, target } = ExternalSecret.parse(live).spec;
   const keys = data?.map(({ secretKey }) => secretKey) ?? secrets.namesUnder('k');
   const found = keys.flatMap((key) => {
-    const bytes = secrets.read(key)?.value.bytes;
+    const bytes = secrets.read(key)?.bytes;
     return bytes ? [[key, Buffer.from(bytes).toString('base64')] as const] : [];
   });
   const isShort = found.length < keys.length || found.length === 0;

@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { buildApp } from '../tools/build/build-app.ts';
@@ -7,6 +7,7 @@ import { chartOf, writeChart } from '../tools/build/chart.ts';
 import { UserError, withFileErrors } from '../tools/build/errors.ts';
 import { defaultName, defaultNamespace } from '../tools/build/installation.ts';
 import { parseOptionalControllers } from '../tools/build/optional-controllers.ts';
+import { ownProvidersFile } from '../tools/build/own-providers.ts';
 import { projectOf } from '../tools/build/bundling/project.ts';
 import { shellWord } from '../local/shell.ts';
 import { asLabel } from './label.ts';
@@ -24,8 +25,9 @@ export async function build({ app: file, out, ...options }: BuildOptions): Promi
   const common = await commonBundles();
   const files = await chartOf({ name, app, watcher: common.watcher.code });
   const chart = await withFileErrors(() => writeChart(files, join(out, 'chart')));
-  const bundles = await withFileErrors(() =>
-    writeBundles(app.reconcile, join(out, 'bundles'), common),
+  const bundles = await withFileErrors(() => writeBundles(app, join(out, 'bundles'), common));
+  await withFileErrors(() =>
+    writeFile(join(out, ownProvidersFile), JSON.stringify(app.ownProviders)),
   );
   console.log(`Built ${app.file}:
 

@@ -1,35 +1,20 @@
 // `outrigger/controllers`: the bundled controllers, for an app that runs them beside its own.
-import type { OpenBackend } from '../providers/backend.ts';
-import { backends } from '../providers/open.ts';
+import { backendOpener, type OpenBackend } from '../providers/backends.ts';
 import { systemClock } from '../shared/util/real-system.ts';
-import type { AnyController, Kind } from '../shared/index.ts';
+import type { AnyController } from '../shared/index.ts';
 import { fleetAccessControllers } from './access/index.ts';
 import { esoKindControllers } from './external/in-place/index.ts';
-import { externalControllers } from './external/index.ts';
+import { externalControllers, type ExternalSecretOptions } from './external/index.ts';
 import { workloadControllers } from './rollout/index.ts';
 
 let shared: OpenBackend | undefined;
 
 /** One for the process, so that all its controllers share their logins and reads. */
-const processBackends = (): OpenBackend => (shared ??= backends(systemClock));
-
-export interface ExternalSecretOptions {
-  /**
-   * The kinds whose fields a `keyRef` may name. Whoever may write an ExternalSecret can then read those
-   * fields in its namespace. Default: none.
-   */
-  keyRefKinds?: readonly Kind[];
-}
+const processBackends = (): OpenBackend => (shared ??= backendOpener(systemClock));
 
 /** The controllers of ExternalSecrets and ExternalConfigMaps, their backends and generators. */
-export function externalSecretControllers({
-  keyRefKinds = [],
-}: ExternalSecretOptions = {}): AnyController[] {
-  return externalControllers({
-    clock: systemClock,
-    openBackend: processBackends(),
-    keyRefKinds,
-  });
+export function externalSecretControllers(options: ExternalSecretOptions = {}): AnyController[] {
+  return externalControllers({ ...options, clock: systemClock, openBackend: processBackends() });
 }
 
 /**
@@ -37,11 +22,7 @@ export function externalSecretControllers({
  * `spec.controller` is `outrigger`. A cluster need not have its CRDs.
  */
 export function inPlaceControllers(): AnyController[] {
-  return esoKindControllers({
-    clock: systemClock,
-    openBackend: processBackends(),
-    keyRefKinds: [],
-  });
+  return esoKindControllers(systemClock, processBackends());
 }
 
 export interface RolloutOptions {
@@ -68,3 +49,8 @@ export { AuthConfig, User, UserAttribute } from './access/kinds/identities.ts';
 export { Cluster, Project } from './access/kinds/places.ts';
 export { GlobalRole, RoleTemplate } from './access/kinds/roles.ts';
 export { caInjectionControllers } from './ca-injection/index.ts';
+export type { ExternalSecretOptions };
+export { defineGenerator, type ValueGenerator } from '../generators/define-generator.ts';
+export { defineProvider, type Provider } from '../providers/define-provider.ts';
+export { SecretKeyRef, ServerSpec } from '../providers/fields.ts';
+export { answerError, serverGrant } from '../providers/server.ts';

@@ -59,9 +59,13 @@ export class RunningApp {
     await finishAll(clusters.map(catchUp));
   }
 
-  async #updateFunction({ workspace, functions }: Stack, { reconcile }: BuiltApp): Promise<void> {
+  async #updateFunction(
+    { workspace, functions }: Stack,
+    { reconcile, notify }: BuiltApp,
+  ): Promise<void> {
     const folder = await mkdtemp(join(workspace.state, 'reconcile-'));
     await functions.reconcile.update(await writeBundle(reconcile, folder));
+    if (notify) await functions.notify.update(await writeBundle(notify, join(folder, 'notify')));
     this.#folders.push(folder);
     // The build before this one may still be at work, and need its source map.
     for (const outdated of this.#folders.splice(0, this.#folders.length - 2)) {

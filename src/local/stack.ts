@@ -208,11 +208,7 @@ async function writeBuild(
   const common = given ?? (await commonBundles());
   const releases = new Releases(site, common.watcher.code);
   await releases.writeChart(build);
-  const bundles = await writeBundles(
-    build.reconcile,
-    join(site.workspace.state, 'bundles'),
-    common,
-  );
+  const bundles = await writeBundles(build, join(site.workspace.state, 'bundles'), common);
   return { bundles, releases };
 }
 

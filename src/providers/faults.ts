@@ -1,4 +1,5 @@
-import { RetryableError, TerminalError } from '../shared/index.ts';
+import { KubeError, RetryableError, TerminalError } from '../shared/index.ts';
+import { errorName, stackFrames } from '../shared/util/errors.ts';
 
 export function invalidKey(key: string, expected: string): TerminalError {
   return invalidRef(`${JSON.stringify(key.slice(0, 600))} is not ${expected}.`);
@@ -21,4 +22,13 @@ export function unavailable(
 
 export function denied(action: string, cause: string, mend: string): Error {
   return new RetryableError('AccessDenied', `Cannot ${action} (${cause}). ${mend}`);
+}
+
+/** What a provider or a generator throws by accident may quote a value, so only its name and stack go on. */
+export function throwWithoutValues(error: unknown): never {
+  if ([TerminalError, RetryableError, KubeError].some((Known) => error instanceof Known))
+    throw error;
+  const message = 'Its message is withheld, as it may hold a value; the log has its stack.';
+  const stack = [message, ...stackFrames(error)].join('\n');
+  throw Object.assign(new Error(message), { name: errorName(error), stack });
 }

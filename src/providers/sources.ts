@@ -2,66 +2,103 @@ import pLimit from 'p-limit';
 import { digest } from '../shared/util/digest.ts';
 import type { Clock } from '../shared/util/system.ts';
 import { RetryableError } from '../shared/index.ts';
-import type { History, Reading, Source, SourceRef, VersionQuery } from '../shared/unstable.ts';
-import type { Backend, Listed, RemoteValue, Search } from './backend.ts';
+import {
+  missing,
+  type History,
+  type Reading,
+  type Source,
+  type SourceRef,
+  type VersionQuery,
+} from '../shared/unstable.ts';
+import { invalidRef } from './faults.ts';
 import { SharedReads } from './shared-reads.ts';
-import { shownVersion, unversioned, type Store, type Stored } from './store.ts';
+import { shownVersion, type Listed, type Search, type Store, type Stored } from './store.ts';
 import { isTagsRef, searchOf, tagsText } from './views.ts';
 
+export interface RemoteValue extends Omit<Stored, 'version'> {
+  /** The version as the store's own console shows it. Tags have none, and some stores keep none. */
+  version?: string;
+  /** Tells this value from any other of any backend, if it has a version. */
+  stamp: string;
+}
+
+/** A store as the runtime reads it. Either source can check the versions of both. */
+export interface Backend extends Required<
+  Pick<Store, 'title' | 'prefix' | 'folders' | 'reach' | 'keepAlive'>
+> {
+  /** Gives a key's value or, for a ref from `tagsRef`, its tags as JSON. */
+  values: Source<RemoteValue>;
+  /** Gives what a ref from `searchRef` finds, in order. It may hold keys that are not granted. */
+  names: Source<Listed[]>;
+}
+
 const maxNames = 10_000;
+
+/** The version of what a store keeps none for. No check confirms it, so each has it read again. */
+const unversioned = 'unversioned';
 
 type Read<V> = (ref: SourceRef, signal: AbortSignal) => Promise<Reading<V> | undefined>;
 
 /** Returns what makes a store a backend. All the backends that it makes share their reads. */
-export function backendMaker(clock: Clock): (store: Store) => Backend {
+export function backendMaker(clock: Clock): (store: Store, defaultIdentity?: string) => Backend {
   const values = new SharedReads<RemoteValue>(clock, 500);
   const names = new SharedReads<Listed[]>(clock, 20);
-  return (store) => ({
-    title: store.title,
-    folders: store.folders,
-    values: {
-      ...sourceOf(store, values, (ref, signal) => readValue(store, ref, signal)),
-      history: historyOf(store, values),
-    },
-    names: sourceOf(store, names, async (ref, signal) => {
-      const search = searchOf(ref);
-      return search && readNames(store, search, signal);
-    }),
-    reach: (signal) => store.reach(signal),
-    keepAlive: async (signal) => store.keepAlive?.(signal),
-  });
-}
-
-function sourceOf<V>(store: Store, shared: SharedReads<V>, read: Read<V>): Source<V> {
-  return {
-    locate: (ref) => locate(store, ref),
+  return (store, defaultIdentity) => {
     // To locate is to check the grant, so that comes before any reading of another tenant's.
-    read: async (ref, signal, freshness) => {
-      const id = digest(store.identity, locate(store, ref), ref.key, ref.version, ref.view);
-      return shared.read(id, freshness, () => read(ref, signal));
-    },
-    versions: (queries, signal) => versions(store, queries, signal),
-    announces: (ref, from, to) => ref.view === undefined && !!store.announces?.(ref, from, to),
-  };
-}
-
-function historyOf(store: Store, shared: SharedReads<RemoteValue>): History<RemoteValue> {
-  return {
-    trackOf: (ref) => (ref.view ? `(${ref.view})` : (store.trackOf?.(ref) ?? ref.version ?? '')),
-    shown: shownVersion,
-    recall: (ref, version, signal, { since }) =>
-      shared.read(digest(store.identity, store.locate(ref), ref, version), { since }, async () => {
-        const stored = await store.readOld?.(ref, shownVersion(version), signal);
-        return stored?.version === version ? stamped(store, ref, stored) : undefined;
+    const idOf = (ref: SourceRef, ...more: string[]): string =>
+      digest(
+        store.identity ?? defaultIdentity,
+        locate(store, ref),
+        ref.key,
+        ref.version,
+        ref.view,
+        more,
+      );
+    const sourceOf = <V>(shared: SharedReads<V>, read: Read<V>): Source<V> => ({
+      locate: (ref) => locate(store, ref),
+      read: async (ref, signal, freshness) =>
+        shared.read(idOf(ref), freshness, () => read(ref, signal)),
+      versions: (queries, signal) => versions(store, queries, signal),
+      announces: (ref, from, to) => ref.view === undefined && !!store.announces?.(ref, from, to),
+    });
+    const history: History<RemoteValue> = {
+      trackOf: (ref) => (ref.view ? `(${ref.view})` : (store.trackOf?.(ref) ?? ref.version ?? '')),
+      shown: shownVersion,
+      recall: (ref, version, signal, { since }) =>
+        values.read(idOf(ref, version), { since }, async () => {
+          const stored = await store.readOld?.(ref, shownVersion(version), signal);
+          return stored?.version === version ? stamped(store, ref, stored) : undefined;
+        }),
+      versionAt: async (ref, time, signal) =>
+        ref.view === undefined ? store.versionAt?.(ref, time, signal) : undefined,
+    };
+    return {
+      title: store.title,
+      prefix: store.prefix ?? '',
+      folders: store.folders ?? 'none',
+      values: { ...sourceOf(values, (ref, signal) => readValue(store, ref, signal)), history },
+      names: sourceOf(names, async (ref, signal) => {
+        const search = searchOf(ref);
+        return search && readNames(store, search, signal);
       }),
-    versionAt: async (ref, time, signal) =>
-      ref.view === undefined ? store.versionAt?.(ref, time, signal) : undefined,
+      reach: (signal) => store.reach(signal),
+      keepAlive: async (signal) => store.keepAlive?.(signal),
+    };
   };
 }
 
+/** A store that passed over what it cannot do would give another value than was asked for. */
 function locate(store: Store, ref: SourceRef): string {
   const search = searchOf(ref);
-  return search ? store.locateSearch(search) : store.locate(ref);
+  if (!store.tags && (isTagsRef(ref) || Object.keys(search?.tags ?? {}).length > 0)) {
+    throw invalidRef(`Keys in ${store.title} have no tags or metadata.`);
+  }
+  if (!store.readOld && ref.version !== undefined) {
+    throw invalidRef(`There are no old versions in ${store.title}. Leave out the version.`);
+  }
+  if (!search) return store.locate(ref);
+  if (store.list && store.locateSearch) return store.locateSearch(search);
+  throw invalidRef(`Keys in ${store.title} cannot be searched for. Name each one.`);
 }
 
 async function readValue(
@@ -73,9 +110,12 @@ async function readValue(
   return stored && stamped(store, ref, stored);
 }
 
-function stamped(store: Store, ref: SourceRef, { value, version }: Stored): Reading<RemoteValue> {
-  const content = version === unversioned && { content: value.bytes };
-  return { value: { ...value, stamp: `${store.locate(ref)}#${version}` }, version, ...content };
+function stamped(store: Store, ref: SourceRef, stored: Stored): Reading<RemoteValue> {
+  const version = stored.version || unversioned;
+  const value = { ...stored, stamp: `${store.locate(ref)}#${version}` };
+  return version === unversioned
+    ? { value: { ...value, version: undefined }, version, content: value.bytes }
+    : { value: { ...value, version: shownVersion(version) }, version };
 }
 
 async function readTags(
@@ -83,8 +123,8 @@ async function readTags(
   ref: SourceRef,
   signal: AbortSignal,
 ): Promise<Stored | undefined> {
-  const tags = await store.tags(ref, signal);
-  return tags && { value: { bytes: Buffer.from(tagsText(tags)) }, version: unversioned };
+  const tags = await store.tags?.(ref, signal);
+  return tags && { bytes: Buffer.from(tagsText(tags)) };
 }
 
 /** Each match is read by itself and has its own version, so this one is of the listing alone. */
@@ -95,7 +135,7 @@ async function readNames(
 ): Promise<Reading<Listed[]>> {
   const found = new Map<string, Listed>();
   let seen = 0;
-  for await (const listed of store.list(search, signal)) {
+  for await (const listed of store.list?.(search, signal) ?? []) {
     if (listed) found.set(listed.name, listed);
     if (++seen <= maxNames) continue;
     // With no listing there is no version to check, so only a retry would notice the mend.
@@ -115,11 +155,23 @@ function versions(
   signal: AbortSignal,
 ): Promise<string | undefined>[] {
   const ofValues = queries.filter(({ ref }) => ref.view === undefined);
-  const answers = store.versions(ofValues, signal);
+  const answers = store.versions?.(ofValues, signal) ?? versionsByReading(store, ofValues, signal);
   const byQuery = new Map(ofValues.map((query, index) => [query, answers[index]]));
   const limit = pLimit(2);
   return queries.map(async (query) => {
     const search = searchOf(query.ref);
     return search ? (await limit(readNames, store, search, signal)).version : byQuery.get(query);
+  });
+}
+
+function versionsByReading(
+  store: Store,
+  queries: readonly VersionQuery[],
+  signal: AbortSignal,
+): Promise<string | undefined>[] {
+  const limit = pLimit(10);
+  return queries.map(async ({ ref }) => {
+    const stored = await limit(() => store.read(ref, signal));
+    return stored ? stored.version || undefined : missing;
   });
 }

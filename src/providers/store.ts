@@ -1,36 +1,86 @@
-import type { Reading, SourceRef, VersionQuery } from '../shared/unstable.ts';
-import type { Folders, Listed, RemoteValue, Search, Tags } from './backend.ts';
+import type { SourceRef, VersionQuery } from '../shared/unstable.ts';
 
-export type Stored = Reading<Omit<RemoteValue, 'stamp'>>;
+/** A key's value. */
+export interface Stored {
+  bytes: Uint8Array;
+  /**
+   * Differs whenever the value may, even across deletion and re-creation. It shows in status, so it is
+   * never a hash of the value. Without one, each version check has the value read again.
+   */
+  version?: string;
+  /** Parameter Store keeps it encrypted. */
+  isSecureString?: true;
+}
 
-/** The version of what a store keeps none for. No check confirms it, so each has it read again. */
-export const unversioned = 'unversioned';
+export type Tags = Record<string, string>;
 
-/** A version is the console's own, after any `#` and before any `@`. */
-export const shownVersion = (version: string): string => version.replace(/^.*#|@[^#]*$/g, '');
+export interface Search {
+  /** Empty for everything. */
+  path: string;
+  tags: Tags;
+}
 
-/** What is particular to one kind of store. The methods mean what those of a `Source` do. */
+export interface Listed {
+  /** The full name, as the store shows it. */
+  name: string;
+  /** The rest of the name, after the path that was searched. */
+  rest: string;
+  /** What to read it by. */
+  key: string;
+  /** As the listing has it, so that the key can be left out unread. Its value has the last word. */
+  isSecureString?: true;
+}
+
+/** What a key that ends in a slash holds: the values under it, their fields, or nothing special. */
+export type Folders = 'values' | 'fields' | 'none';
+
+/** One tenant's client of one store. A spec that needs a method which it lacks is refused. */
 export interface Store {
+  /** Names the store in a message. */
   title: string;
-  folders: Folders;
-  /** Equal for two tenants only if the store would give both the same answers. */
-  identity: string;
+  /**
+   * The key's full name, the same however it was spelt: `StoreName/…/key`. Change events, holds and
+   * status use it. It comes before every read, makes no call, and throws if the key is not granted.
+   */
   locate(ref: SourceRef): string;
-  locateSearch(search: Search): string;
+  /** Returns nothing only if the store confirms that there is no such value. */
   read(ref: SourceRef, signal: AbortSignal): Promise<Stored | undefined>;
-  versions(queries: readonly VersionQuery[], signal: AbortSignal): Promise<string | undefined>[];
-  announces?(ref: SourceRef, from: string, to: string): boolean;
-  /** Absent if it keeps no old versions. It may give another, if the key was made anew. */
-  readOld?(ref: SourceRef, shownVersion: string, signal: AbortSignal): Promise<Stored | undefined>;
-  versionAt?(ref: SourceRef, time: number, signal: AbortSignal): Promise<string | undefined>;
-  /** Absent if that is the ref's version, and nothing in its key. */
-  trackOf?(ref: SourceRef): string;
-  tags(ref: SourceRef, signal: AbortSignal): Promise<Tags | undefined>;
-  /** Goes through all that is under the path. It may give null for what the search leaves out. */
-  list(search: Search, signal: AbortSignal): AsyncIterable<Listed | null>;
+  /** Makes one real, authenticated call, and throws if it was not answered. */
   reach(signal: AbortSignal): Promise<void>;
+
+  /** Tenants share their reads if this is equal. Default: only within a namespace, for the same spec. */
+  identity?: string;
+  /** Put before each key of a spec, but not before the path of a search. */
+  prefix?: string;
+  /** Default: `none`. */
+  folders?: Folders;
+  /**
+   * The current version of each key, if there is a cheaper way than to read it: `missing` if there is
+   * none, and undefined if the store will not tell. One that may lag is enough to confirm `expected`.
+   */
+  versions?(queries: readonly VersionQuery[], signal: AbortSignal): Promise<string | undefined>[];
+  /** Whether such a change of version always has an event. An alarm then tells of one that had none. */
+  announces?(ref: SourceRef, from: string, to: string): boolean;
+  /** Reads an old version, for a hold or a delay. It may give another, if the key was made anew. */
+  readOld?(ref: SourceRef, shownVersion: string, signal: AbortSignal): Promise<Stored | undefined>;
+  /** The version that was current at a time, in milliseconds since the epoch. */
+  versionAt?(ref: SourceRef, time: number, signal: AbortSignal): Promise<string | undefined>;
+  /** The stage or label that a ref follows, empty for the current value. Default: the ref's version. */
+  trackOf?(ref: SourceRef): string;
+  tags?(ref: SourceRef, signal: AbortSignal): Promise<Tags | undefined>;
+  /** As `locate`, for a search. It goes with `list`. */
+  locateSearch?(search: Search): string;
+  /** Goes through all that is under the path. It may give null for what the search leaves out. */
+  list?(search: Search, signal: AbortSignal): AsyncIterable<Listed | null>;
+  /** Renews a credential that would expire unused. Returns the seconds until it must be called again. */
   keepAlive?(signal: AbortSignal): Promise<number | undefined>;
 }
+
+/** What people see of a version: the part after any `#` and before any `@`. */
+export const shownVersion = (version: string): string => version.replace(/^.*#|@[^#]*$/g, '');
+
+/** The key that a backend asks about, to learn whether its store answers. */
+export const probeName = 'outrigger/probe';
 
 export function hasTags(actual: Tags | undefined, wanted: Tags): boolean {
   return Object.entries(wanted).every(([name, value]) => actual?.[name] === value);

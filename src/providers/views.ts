@@ -1,7 +1,7 @@
 // Tags and searches travel through the runtime as views of a key, and are stored so in the ledger.
 import * as z from 'zod';
 import type { SourceRef } from '../shared/unstable.ts';
-import type { Search, Tags } from './backend.ts';
+import type { Search, Tags } from './store.ts';
 
 const tagsView = 'tags';
 const searchView = 'names:';

@@ -20,7 +20,7 @@ function storeOf(remote, { folders = 'values', unlisted = [], tags }) {
     async read({ key }) {
       if (!Object.hasOwn(remote, key)) return undefined;
       const version = String(crc32(remote[key]));
-      return { value: { bytes: Buffer.from(remote[key]), version }, version };
+      return { bytes: Buffer.from(remote[key]), version };
     },
     tags: async () => tags,
     async *list({ path }) {

@@ -1,6 +1,6 @@
 // The person who owns a generated value. They never destroy its last copy, and so may never lose it.
-import { companionName } from '../../../src/controllers/external/generators/companion.ts';
-import { isMarked } from '../../../src/controllers/external/generators/mark.ts';
+import { companionName } from '../../../src/controllers/external/generated/companion.ts';
+import { isMarked } from '../../../src/controllers/external/generated/mark.ts';
 import { fieldOf, type KubeObject, type Live } from '../../../src/shared/kube/objects.ts';
 import { home } from '../app.ts';
 import { readyOf } from '../expectations.ts';

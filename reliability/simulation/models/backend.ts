@@ -24,8 +24,7 @@ export class SecretStore {
   /** With no text, deletes the key. Returns the new version. */
   put(key: string, text?: string): string {
     const version = `v${++this.#versions}`;
-    const stored =
-      text === undefined ? undefined : { version, value: { version, bytes: Buffer.from(text) } };
+    const stored = text === undefined ? undefined : { version, bytes: Buffer.from(text) };
     this.#keys.set(key, [...this.changesOf(key), { stored, at: this.#clock.now() }]);
     return stored?.version ?? missing;
   }

@@ -20,7 +20,7 @@ interface Move {
 }
 
 export const base64Of = ({ stored }: KeyChange): string | undefined =>
-  stored && Buffer.from(stored.value.bytes).toString('base64');
+  stored && Buffer.from(stored.bytes).toString('base64');
 
 export class PolicyWatch {
   readonly #world: World;

@@ -1,11 +1,9 @@
-import { TerminalError, type Context, type Kind, type ObjectOf } from '../../shared/index.ts';
+import type { ValueGenerator } from '../../generators/define-generator.ts';
+import { TerminalError, type Context, type Kind, type KubeObject } from '../../shared/index.ts';
 import type { ReadOptions } from '../../shared/unstable.ts';
 import { backendControllerNames } from './backend/controller.ts';
-import { ClusterExternalBackend, ExternalBackend, type BackendObject } from './kinds/backend.ts';
+import type { BackendKind, BackendObject } from './kinds/backend.ts';
 import type { BackendRef, GeneratorRef } from './kinds/entries.ts';
-import { Password, UUID } from './kinds/generators.ts';
-
-export type GeneratorObject = ObjectOf<typeof Password | typeof UUID>;
 
 export interface FoundBackend {
   object: BackendObject;
@@ -13,29 +11,36 @@ export interface FoundBackend {
   checker: NonNullable<ReadOptions['check']>['by'];
 }
 
-/** Finds the backends and generators that a spec names. */
-export interface Catalog {
-  backend(ref: BackendRef): Promise<FoundBackend>;
-  generator(ref: GeneratorRef): Promise<GeneratorObject | undefined>;
+export interface FoundGenerator {
+  generator: ValueGenerator;
+  object: KubeObject;
 }
 
-export const catalogKinds = [ExternalBackend, ClusterExternalBackend, Password, UUID];
+/** Finds the backends and generators that a spec names: among Outrigger's kinds, or among ESO's. */
+export interface Catalog {
+  backend(ref: BackendRef): Promise<FoundBackend>;
+  generator(ref: GeneratorRef): Promise<FoundGenerator | undefined>;
+}
 
 /** Woken by its status, every reader would call a backend that has just begun to fail. */
 export const specOnly = { ignoreStatus: true };
 
-/** Among Outrigger's own kinds. */
-export function ownCatalog(ctx: Context<Kind>): Catalog {
+export function ownCatalog(
+  ctx: Context<Kind>,
+  backendKinds: Record<BackendRef['kind'], BackendKind>,
+  generatorKinds: ReadonlyMap<ValueGenerator, Kind>,
+): Catalog {
   return {
     async backend({ kind, name }) {
-      const object = await (kind === 'ExternalBackend'
-        ? ctx.get(ExternalBackend, { name }, specOnly)
-        : ctx.get(ClusterExternalBackend, { name }, specOnly));
+      const object = await ctx.get(backendKinds[kind], { name }, specOnly);
       if (!object) throw backendNotFound(kind, name);
       return { object, checker: { controller: backendControllerNames[kind], object } };
     },
-    generator: ({ kind, name }) =>
-      kind === 'UUID' ? ctx.get(UUID, { name }, specOnly) : ctx.get(Password, { name }, specOnly),
+    async generator({ kind, name }) {
+      const [generator, of] = generatorKinds.entries().find(([each]) => each.kind === kind) ?? [];
+      const object = of && (await ctx.get(of, { name }, specOnly));
+      return generator && object && { generator, object };
+    },
   };
 }
 

@@ -1,47 +1,109 @@
-import { defineController, type AnyController } from '../../shared/index.ts';
-import { Secret } from '../../shared/kinds.ts';
-import { backendController, backendControllerNames as names } from './backend/controller.ts';
-import { readerKinds } from './backend/reader.ts';
-import { catalogKinds, ownCatalog } from './catalog.ts';
-import { clusterControllers } from './cluster/controllers.ts';
+import type { ValueGenerator } from '../../generators/define-generator.ts';
+import { generators as bundledGenerators } from '../../generators/index.ts';
+import type { OpenBackend } from '../../providers/backends.ts';
+import type { Provider } from '../../providers/define-provider.ts';
+import { providers as bundledProviders } from '../../providers/index.ts';
+import { checkOwnProviders, type BackendController } from '../../providers/lookup.ts';
+import { defineController, type AnyController, type Kind } from '../../shared/index.ts';
+import { ConfigMap, Secret } from '../../shared/kinds.ts';
+import {
+  backendController,
+  backendControllerNames as names,
+  objectOpener,
+} from './backend/controller.ts';
+import { ownCatalog } from './catalog.ts';
+import { clusterController } from './cluster/controller.ts';
 import { checkKeyRefKinds } from './data/key-refs.ts';
 import { EsoSecret } from './eso/kinds.ts';
-import { generatorControllers } from './generators/controllers.ts';
-import { metadataOf } from './generators/mark.ts';
+import { generatorController } from './generated/controller.ts';
+import { metadataOf } from './generated/mark.ts';
 import { ClusterExternalBackend, ExternalBackend } from './kinds/backend.ts';
+import { ClusterExternalConfigMap, ClusterExternalSecret } from './kinds/cluster.ts';
+import { extender } from './kinds/extend.ts';
+import { generatorKindOf } from './kinds/generators.ts';
 import { ExternalConfigMap, ExternalSecret, type SyncKind } from './kinds/sync.ts';
-import type { World } from './make.ts';
-import { reconcile } from './reconcile.ts';
-import { configMapTarget, secretTarget, type Target } from './target/kinds.ts';
+import { readerKinds, reconcile, type Dependencies } from './reconcile.ts';
+import type { TargetKind } from './target/kinds.ts';
 
 export const secretController = 'external-secret';
 
-export function externalControllers(world: World): AnyController[] {
-  checkKeyRefKinds(world.keyRefKinds);
-  return [
-    backendController(names.ExternalBackend, ExternalBackend, world.openBackend),
-    backendController(names.ClusterExternalBackend, ClusterExternalBackend, world.openBackend),
-    syncController(secretController, ExternalSecret, secretTarget, world),
-    syncController('external-config-map', ExternalConfigMap, configMapTarget, world),
-    ...clusterControllers(world),
-    ...generatorControllers,
-  ];
+export interface ExternalSecretOptions {
+  /**
+   * The kinds whose fields a `keyRef` may name. Whoever may write an ExternalSecret can then read those
+   * fields in its namespace. Default: none.
+   */
+  keyRefKinds?: readonly Kind[];
+  /** The app's own, beside the bundled ones. */
+  providers?: readonly Provider[];
+  /** The app's own, beside the bundled ones. */
+  generators?: readonly ValueGenerator[];
 }
 
-function syncController(name: string, kind: SyncKind, target: Target, world: World): AnyController {
-  return defineController({
-    name,
-    kind,
-    reads: [...catalogKinds, ...readerKinds, ...world.keyRefKinds],
-    // Listed during an adoption, and never watched.
-    writes: [{ kind: EsoSecret, verbs: [] }],
-    // Generated values are kept in a Secret, whatever the target.
-    owns: [...new Set([target.kind, Secret])],
-    // It marks itself once it has generated values.
-    patches: [target.kind, metadataOf(kind)],
-    recreate: [target.kind],
-    requestsTokens: true,
-    reconcile: (object, ctx) =>
-      reconcile(object, { target, stored: object, ctx, world, catalog: ownCatalog(ctx) }),
+interface Options extends ExternalSecretOptions, Pick<Dependencies, 'clock' | 'fixOwnership'> {
+  openBackend: OpenBackend;
+}
+
+export function externalControllers(options: Options): AnyController[] {
+  const { clock, openBackend, fixOwnership, keyRefKinds = [] } = options;
+  checkKeyRefKinds(keyRefKinds);
+  checkOwnProviders(options.providers ?? [], bundledProviders);
+  const providers = [...bundledProviders, ...(options.providers ?? [])];
+  const generators = [...bundledGenerators, ...(options.generators ?? [])];
+  const open = objectOpener(providers, openBackend);
+  // To copy the schemas takes a cold start some milliseconds, which most apps are spared.
+  const extend =
+    (options.providers ?? options.generators)
+      ? extender(providers, generators)
+      : <K>(kind: K): K => kind;
+  const [secrets, configMaps] = [extend(ExternalSecret), extend(ExternalConfigMap)];
+  const backendKinds = {
+    ExternalBackend: extend(ExternalBackend),
+    ClusterExternalBackend: extend(ClusterExternalBackend),
+  };
+  const generatorKinds = new Map(generators.map((each) => [each, generatorKindOf(each)]));
+
+  const backends = (kind: keyof typeof names): BackendController => ({
+    ...backendController(names[kind], backendKinds[kind], open),
+    providers,
   });
+  const syncController = (name: string, kind: SyncKind, targetKind: TargetKind): AnyController =>
+    defineController({
+      name,
+      kind,
+      reads: [
+        ...Object.values(backendKinds),
+        ...generatorKinds.values(),
+        ...readerKinds,
+        ...keyRefKinds,
+      ],
+      // Listed during an adoption, and never watched.
+      writes: [{ kind: EsoSecret, verbs: [] }],
+      // Generated values are kept in a Secret, whatever the target.
+      owns: [...new Set([targetKind, Secret])],
+      // It marks itself once it has generated values.
+      patches: [targetKind, metadataOf(kind)],
+      recreate: [targetKind],
+      requestsTokens: true,
+      reconcile(object, ctx) {
+        const catalog = ownCatalog(ctx, backendKinds, generatorKinds);
+        return reconcile(object, ctx, {
+          clock,
+          targetKind,
+          stored: object,
+          catalog,
+          open,
+          keyRefKinds,
+          fixOwnership,
+        });
+      },
+    });
+  return [
+    backends('ExternalBackend'),
+    backends('ClusterExternalBackend'),
+    syncController(secretController, secrets, Secret),
+    syncController('external-config-map', configMaps, ConfigMap),
+    clusterController('cluster-external-secret', extend(ClusterExternalSecret), secrets),
+    clusterController('cluster-external-config-map', extend(ClusterExternalConfigMap), configMaps),
+    ...Array.from(generatorKinds, ([generator, kind]) => generatorController(generator, kind)),
+  ];
 }

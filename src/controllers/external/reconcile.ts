@@ -1,47 +1,71 @@
 // One reconcile of an ExternalSecret or an ExternalConfigMap, whichever API group it is written in.
-import type { KubeObject, Live } from '../../shared/index.ts';
+import type { Context, Kind, KubeObject, Live } from '../../shared/index.ts';
+import { Namespace } from '../../shared/kinds.ts';
+import type { Clock } from '../../shared/util/system.ts';
 import { isReleased, releasedAnnotation } from './adoption/annotations.ts';
-import { companionName } from './generators/companion.ts';
-import { isMarked, markOf } from './generators/mark.ts';
-import type { SyncObject } from './kinds/sync.ts';
-import type { Means } from './make.ts';
-import { Refresh } from './refresh.ts';
-import { Sync } from './sync.ts';
-import type { Target } from './target/kinds.ts';
+import { credentialKinds } from './credentials.ts';
+import { companionName } from './generated/companion.ts';
+import { isMarked, markOf } from './generated/mark.ts';
+import type { SyncObject, SyncStatus } from './kinds/sync.ts';
+import { bindingOf } from './sync/decisions.ts';
+import { sync } from './sync/effects.ts';
+import type { SyncInputs } from './sync/inputs.ts';
+import { Refresh } from './sync/refresh.ts';
+import { lasting, SourceVersions } from './sync/source-versions.ts';
+import type { TargetKind } from './target/kinds.ts';
 import { ownershipWrites } from './target/ownership.ts';
-import { noWrites, Placement, type SyncOutcome } from './target/placement.ts';
 import { templatesMakeKeys } from './target/render.ts';
+import { noWrites, Target, type SyncOutcome } from './target/target.ts';
 
-interface Parts extends Omit<Means, 'holdings' | 'place'> {
-  target: Target;
+/** What it reads besides its backends and generators. */
+export const readerKinds = [Namespace, ...credentialKinds];
+
+export interface Dependencies extends Pick<SyncInputs, 'catalog' | 'open' | 'keyRefKinds'> {
+  clock: Clock;
+  targetKind: TargetKind;
   /** The object as it is stored. */
   stored: KubeObject;
+  fixOwnership?: typeof ownershipWrites;
 }
 
-export type Reconciled = Omit<SyncOutcome, 'patches'> & {
-  patches: KubeObject[] | null;
-};
+export type Reconciled = Omit<SyncOutcome, 'patches'> & { patches: KubeObject[] | null };
 
 export async function reconcile(
   object: Live<SyncObject>,
-  { target, stored, ...means }: Parts,
+  ctx: Context<Kind>,
+  {
+    clock,
+    targetKind,
+    stored,
+    catalog,
+    open,
+    keyRefKinds,
+    fixOwnership = ownershipWrites,
+  }: Dependencies,
 ): Promise<Reconciled> {
-  const { ctx, world } = means;
+  const target = new Target(object, targetKind, ctx);
   if (isReleased(object)) {
     // With no status left, the next adoption starts from the target as it is then.
-    const message =
-      `${new Placement(object, target, ctx).title} is left alone, as ${releasedAnnotation} is set. ` +
-      `Delete this object, or run: outrigger adopt ${object.metadata.name}`;
+    const message = `${target.title} is left alone, as ${releasedAnnotation} is set. Delete this object, or run: outrigger adopt ${object.metadata.name}`;
     return { ...noWrites, stalled: { reason: 'Released', message } };
   }
 
   // These writes change what was read, so the runtime goes on with a second reconcile at once.
-  const writes = world.isPlan ? undefined : await ownershipWrites(object, target, ctx);
+  const writes = await fixOwnership(object, targetKind, ctx);
   const pending = { reason: 'Progressing', message: 'Applying the creation policy.' };
   if (writes) return { ...writes, status: object.status, pending };
 
-  const refresh = await Refresh.of(object, world.clock.now());
-  const outcome = await new Sync(object, refresh, target, means).run();
+  const refresh = await Refresh.of(object, clock.now());
+  const outcome = await sync({
+    object,
+    ctx,
+    target,
+    refresh,
+    catalog,
+    open,
+    keyRefKinds,
+    ...lastSync(object, refresh),
+  });
   const companion = companionName(object);
   const marks =
     isMarked(object) || outcome.children?.some(({ metadata }) => metadata.name === companion);
@@ -49,5 +73,14 @@ export async function reconcile(
     ...outcome,
     patches: outcome.patches && [...outcome.patches, ...(marks ? [markOf(stored, companion)] : [])],
     redactKeys: templatesMakeKeys(object.spec) || undefined,
+  };
+}
+
+function lastSync(object: SyncObject, refresh: Refresh): Pick<SyncInputs, 'last' | 'versions'> {
+  const status: SyncStatus = object.status ?? {};
+  const keeps = refresh.isPeriodic || refresh.keeps(status.syncedResourceVersion ?? '');
+  return {
+    last: status.binding?.name === bindingOf(object)?.name ? lasting(status) : {},
+    versions: new SourceVersions(status.sources ?? [], keeps, refresh.time),
   };
 }

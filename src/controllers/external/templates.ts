@@ -1,7 +1,7 @@
 import { digest } from '../../shared/util/digest.ts';
 import { TerminalError } from '../../shared/index.ts';
 import type { Data } from './data/keys.ts';
-import { shortDigest, type GeneratedValues } from './generators/values.ts';
+import { shortDigest, type GeneratedValues } from './generated/values.ts';
 import { Renderer, TemplateError, type RendererParts } from '../../template/index.ts';
 
 type Source = string | Uint8Array;
@@ -27,7 +27,8 @@ export class Templates {
           item: items.length > 0 ? shortDigest(items) : undefined,
           site: [field, ...lines].map((part) => shortDigest(part)),
         };
-        return values.take(use, ['template', name], make);
+        const { known, keep } = values.claim(use, ['template', name]);
+        return keep(known ?? make());
       },
     });
   }

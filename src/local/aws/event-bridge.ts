@@ -1,5 +1,5 @@
 import { appendFile } from 'node:fs/promises';
-import { eventPatterns } from '../../tools/build/infrastructure.ts';
+import { awsEventPatterns } from '../../tools/build/infrastructure.ts';
 import { errorName } from '../../shared/util/errors.ts';
 import { sqsQueues } from '../../hosts/aws/sqs.ts';
 import type { Component, Site } from '../site.ts';
@@ -9,7 +9,7 @@ import { matchesPattern } from './event-pattern.ts';
 import type { Call, Front } from './front.ts';
 
 const hasRule = (event: object): boolean =>
-  Object.values(eventPatterns).some((pattern) => matchesPattern(pattern, event));
+  Object.values(awsEventPatterns).some((pattern) => matchesPattern(pattern, event));
 
 /** Sends the change events that a cell's rules match to the notify queue. While it is stopped, they are lost. */
 export function eventBridge(site: Site, front: Front, queueUrl: string): Component {

@@ -56,13 +56,14 @@ export type ClusterSettings = Pick<Registration, 'hub' | 'propagationDelay'> & {
 };
 
 const keys = ['shared/*', '${cluster}/*', 'teams/${namespace}/*'];
-const awsGrant: Omit<Grant, 'servers'> = {
+const awsGrant: Grant = {
   namespaces: ['*'],
   accounts: [account],
   regions: [region],
   secretsManager: keys,
   parameterStore: keys.map((key) => `/${key}`),
   roles: [],
+  servers: [],
 };
 
 const keySchema = (shape: { partitionKey: string; sortKey: string }): KeySchemaElement[] => [

@@ -1,6 +1,15 @@
 import { TerminalError } from '../../shared/index.ts';
 import { invalidKey } from '../faults.ts';
-import type { Address } from '../grants/check.ts';
+
+export type AwsService = 'SecretsManager' | 'ParameterStore';
+
+/** A key, however it was spelt. This is what is authorized, never the text of a spec. */
+export interface Address {
+  service: AwsService;
+  account: string;
+  region: string;
+  name: string;
+}
 
 /** Where a key that is only a name is looked for. */
 export type Home = Pick<Address, 'account' | 'region'>;
@@ -103,3 +112,15 @@ export function secretPrefix(path: string): string {
 }
 
 export const accountOf = (arn: string): string => arn.split(':')[4] ?? '';
+
+export const currentStage = 'AWSCURRENT';
+export const previousStage = 'AWSPREVIOUS';
+export const pendingStage = 'AWSPENDING';
+
+/**
+ * A secret's version, as it is recorded in a dependency. The ARN tells a re-created secret from the old one. The stage is
+ * there because one version can be news to the readers of one stage and not of another.
+ */
+export function secretVersion(arn: string, stage: string, versionId: string): string {
+  return `${arn}#${stage}#${versionId}`;
+}

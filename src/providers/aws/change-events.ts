@@ -1,15 +1,53 @@
 import * as z from 'zod';
 import type { SourceChange } from '../../shared/unstable.ts';
-import type { Address } from '../grants/check.ts';
 import {
+  currentStage,
   folderLocations,
   locationOf,
   parameterName,
   secretAddresses,
+  secretVersion,
+  type Address,
   type Home,
 } from './addresses.ts';
-import { membershipCalls } from './event-patterns.ts';
-import { currentStage, secretVersion } from './secret-version.ts';
+
+/** The calls after which a search of Secrets Manager may find other names. */
+const membershipCalls = [
+  'CreateSecret',
+  'DeleteSecret',
+  'RestoreSecret',
+  'TagResource',
+  'UntagResource',
+  'ReplicateSecretToRegions',
+  'RemoveRegionsFromReplication',
+];
+
+export const eventPatterns = {
+  SecretLabels: { source: ['aws.secretsmanager'], 'detail-type': ['Secret Label Updated'] },
+  // No native event tells of a deletion, a restore or a tag. These need a CloudTrail trail.
+  SecretCalls: {
+    source: ['aws.secretsmanager'],
+    'detail-type': ['AWS API Call via CloudTrail', 'AWS Service Event via CloudTrail'],
+    detail: {
+      eventName: [
+        ...membershipCalls,
+        'PutSecretValue',
+        'UpdateSecret',
+        'UpdateSecretVersionStage',
+        'RotationSucceeded',
+      ],
+    },
+  },
+  Parameters: { source: ['aws.ssm'], 'detail-type': ['Parameter Store Change'] },
+  ParameterTags: {
+    source: ['aws.ssm'],
+    'detail-type': ['AWS API Call via CloudTrail'],
+    detail: {
+      eventName: ['AddTagsToResource', 'RemoveTagsFromResource'],
+      requestParameters: { resourceType: ['Parameter'] },
+    },
+  },
+};
 
 const text = z.string().optional();
 const Envelope = z.object({ account: z.string(), region: z.string() });

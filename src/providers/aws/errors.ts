@@ -1,8 +1,8 @@
+import { RetryableError, TerminalError } from '../../shared/index.ts';
 import { isKmsRefusal } from '../../shared/util/aws-client.ts';
 import { errorName } from '../../shared/util/errors.ts';
-import { RetryableError, TerminalError } from '../../shared/index.ts';
 import { denied, invalidBackend, invalidRef, unavailable } from '../faults.ts';
-import type { Address } from '../grants/check.ts';
+import type { Address } from './addresses.ts';
 
 const unknownCaller =
   /^(InvalidClientTokenId|UnrecognizedClient|InvalidSignature|IncompleteSignature|SignatureDoesNotMatch|ExpiredToken|InvalidIdentityToken|IDPRejectedClaim)/;

@@ -2,6 +2,7 @@ import { errorName } from '../../shared/util/errors.ts';
 import type { Clock } from '../../shared/util/system.ts';
 import { systemRandom } from '../../shared/util/real-system.ts';
 import { backOff, sleep } from '../../shared/util/waiting.ts';
+import type { Tags } from '../store.ts';
 
 export interface Lister<Client> {
   client: Client;
@@ -37,4 +38,8 @@ export async function* pagesOf<Page extends { NextToken?: string }>(
     yield page;
     token = page.NextToken;
   } while (token);
+}
+
+export function tagsOf(list: readonly { Key?: string; Value?: string }[] = []): Tags {
+  return Object.fromEntries(list.map(({ Key = '', Value = '' }) => [Key, Value]));
 }

@@ -5,8 +5,8 @@ import {
   type SSMClient,
 } from '@aws-sdk/client-ssm';
 import { errorName } from '../../shared/util/errors.ts';
-import type { Tags } from '../backend.ts';
 import { denied } from '../faults.ts';
+import type { Tags } from '../store.ts';
 import { isDenied } from './errors.ts';
 import { pagesOf, type Lister } from './pages.ts';
 

@@ -7,12 +7,18 @@ import {
 } from '@aws-sdk/client-ssm';
 import DataLoader from 'dataloader';
 import pLimit from 'p-limit';
+import { missing, type SourceRef, type VersionQuery } from '../../shared/unstable.ts';
 import { codedError, errorName } from '../../shared/util/errors.ts';
 import type { Clock } from '../../shared/util/system.ts';
-import { missing, type SourceRef, type VersionQuery } from '../../shared/unstable.ts';
-import type { Listed, Search, Tags } from '../backend.ts';
 import { invalidRef } from '../faults.ts';
-import type { Store, Stored } from '../store.ts';
+import {
+  probeName,
+  type Listed,
+  type Search,
+  type Store,
+  type Stored,
+  type Tags,
+} from '../store.ts';
 import {
   locationOf,
   parameterAddress,
@@ -23,10 +29,9 @@ import {
   type ParameterAddress,
 } from './addresses.ts';
 import { backendError, isDenied, noVersion, probe } from './errors.ts';
+import { tagsOf } from './pages.ts';
 import { parametersIn } from './parameter-listing.ts';
-import { probeName } from './reader-session.ts';
-import type { Access } from './session.ts';
-import { tagsOf } from './tags.ts';
+import type { Access } from './sessions.ts';
 
 const service = 'ParameterStore';
 const maxNamesPerCall = 10;
@@ -38,6 +43,7 @@ export class ParameterStore implements Store {
   readonly title: string;
   readonly folders = 'values';
   readonly identity: string;
+  readonly prefix: string | undefined;
   readonly #access: Access;
   readonly #clock: Clock;
   readonly #readers = new WeakMap<AbortSignal, Get>();
@@ -45,12 +51,13 @@ export class ParameterStore implements Store {
   constructor(access: Access, clock: Clock) {
     this.title = `${service} in ${access.home.region}`;
     this.identity = access.identity;
+    this.prefix = access.prefix;
     this.#access = access;
     this.#clock = clock;
   }
 
   locate(ref: SourceRef): string {
-    return locationOf(this.#authorised(ref));
+    return locationOf(this.#authorized(ref));
   }
 
   locateSearch({ path }: Search): string {
@@ -65,29 +72,29 @@ export class ParameterStore implements Store {
   }
 
   async read(ref: SourceRef, signal: AbortSignal): Promise<Stored | undefined> {
-    const address = this.#authorised(ref);
+    const address = this.#authorized(ref);
     const get = this.#readers.get(signal) ?? this.#gathering(true, signal);
     this.#readers.set(signal, get);
     const parameter = await get(address).catch((error: unknown) => {
       throw backendError(`read ${address.name} from ${service}`, error);
     });
     if (!parameter) return undefined;
-    const value = { bytes: Buffer.from(parameter.Value ?? ''), version: String(parameter.Version) };
-    return { value: { ...value, ...secureMark(parameter) }, version: versionOf(parameter) };
+    const bytes = Buffer.from(parameter.Value ?? '');
+    return { bytes, version: versionOf(parameter), ...secureMark(parameter) };
   }
 
   /** AWS's public parameters change outside the account. */
   announces(ref: SourceRef): boolean {
-    return !this.#authorised(ref).name.startsWith('/aws/');
+    return !this.#authorized(ref).name.startsWith('/aws/');
   }
 
   readOld(ref: SourceRef, version: string, signal: AbortSignal): Promise<Stored | undefined> {
-    return this.read({ key: this.#authorised(ref).id, version }, signal);
+    return this.read({ key: this.#authorized(ref).id, version }, signal);
   }
 
   /** Goes back by number, which needs no right beyond that to read. */
   async versionAt(ref: SourceRef, time: number, signal: AbortSignal): Promise<string | undefined> {
-    const address = this.#authorised(ref);
+    const address = this.#authorized(ref);
     try {
       let parameter = await this.#get(address, false, signal);
       while (parameter && Number(parameter.LastModifiedDate) > time) {
@@ -102,20 +109,20 @@ export class ParameterStore implements Store {
   }
 
   trackOf(ref: SourceRef): string {
-    return this.#authorised(ref).selector ?? '';
+    return this.#authorized(ref).selector ?? '';
   }
 
   versions(queries: readonly VersionQuery[], signal: AbortSignal): Promise<string | undefined>[] {
     const get = this.#gathering(false, signal);
     return queries
-      .map(({ ref }) => this.#authorised(ref))
+      .map(({ ref }) => this.#authorized(ref))
       .map((address) =>
         get(address).then(versionOf, (error: unknown) => noVersion(address, error)),
       );
   }
 
   async tags(ref: SourceRef, abortSignal: AbortSignal): Promise<Tags | undefined> {
-    const address = this.#authorised(ref);
+    const address = this.#authorized(ref);
     if (address.id.startsWith('arn:')) throw invalidRef("A parameter's tags are read by its name.");
     try {
       const input = { ResourceType: 'Parameter', ResourceId: address.id } as const;
@@ -207,7 +214,7 @@ export class ParameterStore implements Store {
     }
   }
 
-  #authorised({ key, version }: SourceRef): ParameterAddress {
+  #authorized({ key, version }: SourceRef): ParameterAddress {
     const address = parameterAddress(
       version === undefined ? key : `${key}:${version}`,
       this.#access.home,

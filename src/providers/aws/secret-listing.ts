@@ -6,12 +6,10 @@ import {
   type SecretsManagerClient,
 } from '@aws-sdk/client-secrets-manager';
 import { chunks } from '../../shared/util/chunks.ts';
-import type { Listed, Search } from '../backend.ts';
-import { hasTags } from '../store.ts';
+import { hasTags, type Listed, type Search } from '../store.ts';
+import { pendingStage } from './addresses.ts';
 import { isDenied } from './errors.ts';
-import { pagesOf, type Lister } from './pages.ts';
-import { pendingStage } from './secret-version.ts';
-import { tagsOf } from './tags.ts';
+import { pagesOf, tagsOf, type Lister } from './pages.ts';
 
 const pageSize = 100;
 const maxFilters = 10;

@@ -5,40 +5,55 @@ import {
   SecretsManagerClient,
 } from '@aws-sdk/client-secrets-manager';
 import pLimit from 'p-limit';
+import { missing, type SourceRef, type VersionQuery } from '../../shared/unstable.ts';
 import { errorName } from '../../shared/util/errors.ts';
 import type { Clock } from '../../shared/util/system.ts';
-import { missing, type SourceRef, type VersionQuery } from '../../shared/unstable.ts';
-import type { Listed, Search, Tags } from '../backend.ts';
 import { invalidKey } from '../faults.ts';
-import type { Address } from '../grants/check.ts';
-import type { Store, Stored } from '../store.ts';
-import { locationOf, searchLocation, secretAddress, secretPrefix, type Home } from './addresses.ts';
+import {
+  probeName,
+  type Listed,
+  type Search,
+  type Store,
+  type Stored,
+  type Tags,
+} from '../store.ts';
+import {
+  currentStage,
+  locationOf,
+  pendingStage,
+  previousStage,
+  searchLocation,
+  secretAddress,
+  secretPrefix,
+  secretVersion,
+  type Address,
+  type Home,
+} from './addresses.ts';
 import { backendError, noVersion, probe } from './errors.ts';
-import { probeName } from './reader-session.ts';
+import { tagsOf } from './pages.ts';
 import { listSecrets, newestVersionBy, searchSecrets } from './secret-listing.ts';
-import { currentStage, pendingStage, previousStage, secretVersion } from './secret-version.ts';
-import type { Access } from './session.ts';
-import { tagsOf } from './tags.ts';
+import type { Access } from './sessions.ts';
 
 const service = 'SecretsManager';
 
+/** It has no folders: a secret's own name may end in a slash. */
 export class SecretsManager implements Store {
   readonly title: string;
-  /** A secret's own name may end in a slash. */
-  readonly folders = 'none';
   readonly identity: string;
+  readonly prefix: string | undefined;
   readonly #access: Access;
   readonly #clock: Clock;
 
   constructor(access: Access, clock: Clock) {
     this.title = `${service} in ${access.home.region}`;
     this.identity = access.identity;
+    this.prefix = access.prefix;
     this.#access = access;
     this.#clock = clock;
   }
 
   locate(ref: SourceRef): string {
-    return locationOf(this.#authorised(ref));
+    return locationOf(this.#authorized(ref));
   }
 
   locateSearch({ path }: Search): string {
@@ -54,7 +69,7 @@ export class SecretsManager implements Store {
   }
 
   async tags(ref: SourceRef, signal: AbortSignal): Promise<Tags | undefined> {
-    const address = this.#authorised(ref);
+    const address = this.#authorized(ref);
     try {
       const secret = await describe(await this.#client(address), ref.key, signal);
       if (secret) confirmName(ref, address, secret.Name);
@@ -92,7 +107,7 @@ export class SecretsManager implements Store {
     id: string | undefined,
     abortSignal: AbortSignal,
   ): Promise<Stored | undefined> {
-    const address = this.#authorised(ref);
+    const address = this.#authorized(ref);
     try {
       const secret = await getValue(await this.#client(address), ref, abortSignal, id);
       if (secret) confirmName(ref, address, secret.name);
@@ -103,7 +118,7 @@ export class SecretsManager implements Store {
   }
 
   async versionAt(ref: SourceRef, time: number, signal: AbortSignal): Promise<string | undefined> {
-    const address = this.#authorised(ref);
+    const address = this.#authorized(ref);
     try {
       const client = await this.#client(address);
       const latest = await getValue(client, ref, signal);
@@ -115,7 +130,7 @@ export class SecretsManager implements Store {
       if (!previous) return undefined;
       const id =
         previous.createdAt <= time
-          ? previous.reading.value.version
+          ? previous.id
           : await newestVersionBy(client, ref.key, time, signal);
       return id && secretVersion(latest.arn, currentStage, id);
     } catch (error) {
@@ -124,7 +139,7 @@ export class SecretsManager implements Store {
   }
 
   versions(queries: readonly VersionQuery[], signal: AbortSignal): Promise<string | undefined>[] {
-    const asked = queries.map((query) => ({ ...query, address: this.#authorised(query.ref) }));
+    const asked = queries.map((query) => ({ ...query, address: this.#authorized(query.ref) }));
     // A listing shows one account and region, and knows nothing of a deleted secret's ARN.
     const names = asked.flatMap(({ ref, address }) => (ref.key === address.name ? ref.key : []));
     // Whatever keeps the listing from answering, the secrets can still be described.
@@ -142,7 +157,7 @@ export class SecretsManager implements Store {
     });
   }
 
-  #authorised({ key }: SourceRef): Address {
+  #authorized({ key }: SourceRef): Address {
     const address = secretAddress(key, this.#access.home);
     this.#access.guard.key(address);
     return address;
@@ -153,7 +168,7 @@ export class SecretsManager implements Store {
   }
 }
 
-/** The secret that answered must be the one that was authorised. */
+/** The secret that answered must be the one that was authorized. */
 function confirmName({ key }: SourceRef, address: Address, name: string | undefined): void {
   if (name === address.name) return;
   throw invalidKey(key, "a complete ARN, though it ends like one: use the secret's name");
@@ -169,16 +184,24 @@ async function getValue(
   ref: SourceRef,
   abortSignal: AbortSignal,
   id = selectorOf(ref).id,
-): Promise<{ name?: string; arn: string; createdAt: number; reading: Stored } | undefined> {
+): Promise<
+  { name?: string; arn: string; id: string; createdAt: number; reading: Stored } | undefined
+> {
   const { stage } = selectorOf(ref);
   const selector = id === undefined ? { VersionStage: stage } : { VersionId: id };
   try {
     const command = new GetSecretValueCommand({ SecretId: ref.key, ...selector });
     const secret = await client.send(command, { abortSignal });
     const { ARN = '', VersionId = '', SecretString = '' } = secret;
-    const value = { bytes: secret.SecretBinary ?? Buffer.from(SecretString), version: VersionId };
-    const reading = { value, version: secretVersion(ARN, stage, VersionId) };
-    return { name: secret.Name, arn: ARN, createdAt: Number(secret.CreatedDate), reading };
+    const bytes = secret.SecretBinary ?? Buffer.from(SecretString);
+    const reading = { bytes, version: secretVersion(ARN, stage, VersionId) };
+    return {
+      name: secret.Name,
+      arn: ARN,
+      id: VersionId,
+      createdAt: Number(secret.CreatedDate),
+      reading,
+    };
   } catch (error) {
     if (errorName(error) === 'ResourceNotFoundException') return undefined;
     // A secret that is scheduled for deletion answers so, but so do other faults.

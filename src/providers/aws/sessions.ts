@@ -8,20 +8,78 @@ import {
 import { awsClientOptions } from '../../shared/util/aws-client.ts';
 import { digest } from '../../shared/util/digest.ts';
 import type { Clock } from '../../shared/util/system.ts';
-import type { Tenant } from '../backend.ts';
+import type { Token } from '../credentials.ts';
 import { invalidBackend } from '../faults.ts';
+import type { Tenant } from '../grants.ts';
 import { Logins } from '../logins.ts';
-import type { AwsProvider, AwsRole } from '../providers.ts';
-import { accountOf } from './addresses.ts';
+import type { Tags } from '../store.ts';
+import { accountOf, type Home } from './addresses.ts';
 import { backendError } from './errors.ts';
-import { clusterTag, namespaceTag, noNamespace } from './reader-session.ts';
-import { clientOptions, Session } from './session.ts';
+import type { KeyGuard } from './grants.ts';
+import { clusterTag, namespaceTag, noNamespace } from './statements.ts';
+
+export interface AwsKeys {
+  accessKeyId: string;
+  secretAccessKey: string;
+  sessionToken?: string;
+}
+
+export interface AwsRole {
+  arn: string;
+  externalId?: string;
+  tags?: Tags;
+  transitiveTagKeys?: string[];
+}
+
+/** A backend's way to log in, with the credentials in place of the references to them. */
+export interface AwsLogin {
+  region: string;
+  /** Absent: the cluster's reader role. */
+  credentials?: { keys: AwsKeys } | { role: string; token: Token };
+  /** Each is assumed with the credentials of the one before. */
+  roles: AwsRole[];
+}
+
+/** One tenant's way to AWS through one backend. */
+export interface Access {
+  identity: string;
+  prefix?: string;
+  home: Home;
+  guard: KeyGuard;
+  session(): Promise<Session>;
+}
+
+/** The clients of one set of keys. */
+export class Session {
+  readonly account: string;
+  readonly keys: AwsKeys;
+  readonly #clients: { region: string; client: object }[] = [];
+
+  constructor(account: string, keys: AwsKeys) {
+    this.account = account;
+    this.keys = keys;
+  }
+
+  client<C extends object>(Client: new (options: object) => C, region: string): C {
+    for (const made of this.#clients) {
+      if (made.region === region && made.client instanceof Client) return made.client;
+    }
+    const client = new Client(clientOptions(region, this.keys));
+    this.#clients.push({ region, client });
+    return client;
+  }
+}
+
+/** The SDK writes on the credentials that it is given, so it gets a copy. */
+function clientOptions(region: string, keys: AwsKeys | undefined): object {
+  return { ...awsClientOptions, region, credentials: keys && { ...keys } };
+}
 
 /** The most that AWS gives a role that another role assumes. */
 const seconds = 3600;
 
 /** Who AWS takes a backend's calls for, the namespace aside. */
-export function identityOf({ credentials, roles = [] }: AwsProvider, { cluster }: Tenant): string {
+export function identityOf({ credentials, roles }: AwsLogin, { cluster }: Tenant): string {
   return digest(cluster.name, credentials ?? cluster.readerRoleArn, roles);
 }
 
@@ -47,13 +105,13 @@ export class Sessions {
   }
 
   /** The session at the end of a backend's own credentials and roles. */
-  of(provider: AwsProvider, tenant: Tenant): Promise<Session> {
-    const { credentials, roles = [], region } = provider;
+  of(login: AwsLogin, tenant: Tenant): Promise<Session> {
+    const { credentials, roles, region } = login;
     roles.forEach(refuseOurTags);
     // Own credentials are the same in every namespace that has them.
     const holder = credentials ? { ...tenant, namespace: undefined } : tenant;
     const name = nameOf(holder);
-    return this.#logins.get(digest(identityOf(provider, tenant), holder.namespace), async () => {
+    return this.#logins.get(digest(identityOf(login, tenant), holder.namespace), async () => {
       let session = await (credentials ? logIn(credentials, region, name) : this.reader(tenant));
       for (const role of roles) {
         session = await assume(new STSClient(clientOptions(region, session.keys)), role, name);
@@ -73,7 +131,7 @@ function refuseOurTags({ tags = {} }: AwsRole): void {
 }
 
 async function logIn(
-  credentials: NonNullable<AwsProvider['credentials']>,
+  credentials: NonNullable<AwsLogin['credentials']>,
   region: string,
   name: string,
 ): Promise<Session> {

@@ -44,7 +44,8 @@ export function content<T>(action: string, answer: Answer, schema: z.ZodType<T>)
 }
 
 /** As Vault wrote it, so that numbers keep their digits. */
-export function textAt({ text }: Answer, path: string[]): Uint8Array {
+export function textAt({ body }: Answer, path: string[]): Uint8Array {
+  const text = body.toString();
   const tree = parseTree(text);
   const { offset = 0, length = 0 } = (tree && findNodeAtLocation(tree, path)) ?? {};
   return Buffer.from(text.slice(offset, offset + length));

@@ -2,52 +2,51 @@ import * as z from 'zod';
 import { digest } from '../../shared/util/digest.ts';
 import type { Clock } from '../../shared/util/system.ts';
 import { sleep } from '../../shared/util/waiting.ts';
-import type { Tenant } from '../backend.ts';
+import type { ProviderContext } from '../define-provider.ts';
 import { denied, unavailable } from '../faults.ts';
 import { cleanPath } from '../paths.ts';
-import type { VaultAuth, VaultProvider } from '../providers.ts';
-import { contentOf, Server, unexpected, type Answer, type Call } from '../server.ts';
-import { Lease, type Handle, type VaultToken, type VaultTokens } from './tokens.ts';
+import { answerError, contentOf, type Answer, type Call, type Server } from '../server.ts';
+import type { Auth, VaultLogin } from './auth.ts';
+import type { VaultSpec } from './schema.ts';
+import { Lease, VaultTokens, type Handle, type VaultToken } from './tokens.ts';
 
 const LoggedIn = z.object({ auth: Lease.extend({ client_token: z.string() }) });
 /** A replica answers 412 until it has caught up with the token, as a rule within a moment. */
 const catchUpWaitsMs = [100, 400, 1500];
 
-export interface VaultParts {
-  tokens: VaultTokens;
-  clock: Clock;
-}
-
 /** Authenticated calls to one Vault. */
 export class VaultApi {
   readonly url: string;
-  readonly identity: string;
+  /** Holds all that the login depends on. */
+  readonly loginId: string;
   readonly #server: Server;
-  readonly #provider: VaultProvider;
+  readonly #spec: VaultSpec;
+  readonly #auth: Auth;
+  readonly #authHeaders: Call['headers'];
   readonly #tokens: VaultTokens;
   readonly #clock: Clock;
-  readonly #loginId: string;
 
-  constructor(provider: VaultProvider, tenant: Tenant, { tokens, clock }: VaultParts) {
-    const { server, auth, authNamespace, namespace } = provider;
-    this.#server = new Server(server, tenant);
-    this.#provider = provider;
-    this.#tokens = tokens;
-    this.#clock = clock;
-    this.#loginId = digest(tenant.cluster.name, server, auth, authNamespace ?? namespace);
-    this.url = this.#server.url;
-    this.identity = digest(tenant.cluster.name, provider);
+  constructor(spec: VaultSpec, server: Server, auth: Auth, ctx: ProviderContext) {
+    this.url = server.url;
+    this.#server = server;
+    this.#spec = spec;
+    this.#auth = auth;
+    this.#authHeaders = {
+      'x-vault-namespace': spec.auth?.namespace ?? (spec.namespace || undefined),
+    };
+    this.#tokens = ctx.shared(VaultTokens);
+    this.#clock = ctx.clock;
+    this.loginId = digest(server.identity, auth, this.#authHeaders);
   }
 
   /** The path is what follows `/v1/`. A login that was revoked early is replaced. */
   async get(call: Call, signal: AbortSignal): Promise<Answer> {
     const token = await this.#token(signal);
     const answer = await this.#call(call, token, signal);
-    const { auth } = this.#provider;
-    if (answer.status !== 403 || !auth || 'token' in auth) return answer;
+    if (answer.status !== 403 || !this.#auth.login) return answer;
     // A policy gives 403 too, and to log in for each would pile up tokens.
     if ((await token.ask('lookup', signal)).status !== 403) return answer;
-    this.#tokens.forget(this.#loginId, token);
+    this.#tokens.forget(this.loginId, token);
     return this.#call(call, await this.#token(signal), signal);
   }
 
@@ -58,25 +57,23 @@ export class VaultApi {
 
   async reach(signal: AbortSignal): Promise<void> {
     const answer = await (await this.#token(signal)).ask('lookup', signal);
-    const { auth } = this.#provider;
     // A role may leave out the policy that allows the look-up. Its login was a real call too.
-    const hasLoggedIn = answer.status === 403 && auth && !('token' in auth);
+    const hasLoggedIn = answer.status === 403 && this.#auth.login;
     if (answer.status !== 200 && !hasLoggedIn) throw refusal(`reach Vault at ${this.url}`, answer);
   }
 
   /** A login of our own needs no keeping: another can be made. */
   async keepAlive(signal: AbortSignal): Promise<number | undefined> {
-    const { auth } = this.#provider;
-    if (!auth || !('token' in auth)) return undefined;
-    return this.#tokens.keepAlive(this.#loginId, this.#handle(auth), signal);
+    const { token } = this.#auth;
+    if (token === undefined) return undefined;
+    return this.#tokens.keepAlive(this.loginId, this.#handle({ token }), signal);
   }
 
   async #token(signal: AbortSignal): Promise<Handle> {
-    const { auth } = this.#provider;
-    if (auth && !('token' in auth))
-      return this.#tokens.own(this.#loginId, () => this.#logIn(auth, signal), signal);
+    const { login, token } = this.#auth;
+    if (login) return this.#tokens.own(this.loginId, () => this.#logIn(login, signal), signal);
     await this.keepAlive(signal);
-    return this.#handle({ token: auth?.token });
+    return this.#handle({ token });
   }
 
   #handle(token: VaultToken): Handle {
@@ -88,15 +85,9 @@ export class VaultApi {
     };
   }
 
-  async #logIn(
-    auth: Exclude<VaultAuth, { token: string }>,
-    signal: AbortSignal,
-  ): Promise<{ handle: Handle; lease: Lease }> {
-    const body =
-      'jwt' in auth
-        ? { role: auth.role, jwt: await auth.jwt.request() }
-        : { role_id: auth.roleId, secret_id: auth.secretId };
-    const mount = `auth/${cleanPath(auth.mount)}`;
+  async #logIn(method: VaultLogin, signal: AbortSignal): Promise<{ handle: Handle; lease: Lease }> {
+    const body = { ...method.fields, ...(method.jwt && { jwt: await method.jwt.request() }) };
+    const mount = `auth/${cleanPath(method.mount)}`;
     const action = `log in to Vault at ${mount}`;
     const call = { action, path: `${mount}/login`, body, headers: this.#authHeaders };
     const answer = await this.#call(call, {}, signal);
@@ -113,19 +104,15 @@ export class VaultApi {
     return { handle: this.#handle({ token: login.client_token, index }), lease: login };
   }
 
-  get #authHeaders(): Call['headers'] {
-    const { authNamespace, namespace } = this.#provider;
-    return { 'x-vault-namespace': authNamespace ?? namespace };
-  }
-
   async #call(call: Call, { token, index }: VaultToken, signal: AbortSignal): Promise<Answer> {
-    const { namespace, whenBehind } = this.#provider;
+    const { namespace, readYourWrites, forwardInconsistent } = this.#spec;
     const headers = {
       'x-vault-request': 'true',
       'x-vault-token': token,
-      'x-vault-namespace': namespace,
-      'x-vault-index': whenBehind && index,
-      'x-vault-inconsistent': whenBehind === 'forward' ? 'forward-active-node' : undefined,
+      'x-vault-namespace': namespace || undefined,
+      // With this, a replica that has not yet heard of the login fails, or forwards the call.
+      'x-vault-index': readYourWrites || forwardInconsistent ? index : undefined,
+      'x-vault-inconsistent': forwardInconsistent ? 'forward-active-node' : undefined,
       ...call.headers,
     };
     const send = (): Promise<Answer> =>
@@ -141,11 +128,10 @@ export class VaultApi {
 
 export function refusal(action: string, answer: Answer): Error {
   const { status } = answer;
-  if (status === 403) return denied(action, 'HTTP 403', 'Check the token and its policies.');
   if (status === 412) {
     const mend = 'Set readYourWrites and forwardInconsistent, or name the active node.';
     return unavailable(action, 'HTTP 412: the node that answered is behind', mend);
   }
   if (status === 503) return unavailable(action, 'HTTP 503: it is sealed or has no active node');
-  return unexpected(action, answer);
+  return answerError(action, answer);
 }

@@ -1,6 +1,6 @@
 import { TerminalError } from '../../shared/index.ts';
 import { asFolder, cleanPath } from '../paths.ts';
-import type { VaultProvider } from '../providers.ts';
+import type { VaultSpec } from './schema.ts';
 
 /** Where a key is: in which engine, and under what name there. */
 export interface Place {
@@ -12,7 +12,7 @@ export interface Place {
 const notAnEngine = /^(sys|auth|identity)\/|\/auth\/token\/lookup/;
 
 /** A key may begin with its mount, and then with `data/`, as the path in Vault's API does. */
-export function placeOf({ mount, version }: VaultProvider, key: string): Place {
+export function placeOf({ path: mount, version }: VaultSpec, key: string): Place {
   // A key that is only the mount's name is a secret of that name within it.
   const path = mount && !key.endsWith('/') ? cleanPath(key) : asFolder(cleanPath(key));
   const engine = mount ? cleanPath(mount) : mountIn(path, version);
@@ -23,7 +23,7 @@ export function placeOf({ mount, version }: VaultProvider, key: string): Place {
   throw new TerminalError('Forbidden', `${engine}/${name} is not in a secrets engine of Vault.`);
 }
 
-function mountIn(path: string, version: VaultProvider['version']): string {
+function mountIn(path: string, version: VaultSpec['version']): string {
   const separator = version === 'v2' && path.includes('/data/') ? '/data/' : '/';
   return path.split(separator)[0] ?? '';
 }

@@ -1,13 +1,13 @@
 import pLimit from 'p-limit';
+import { digest } from '../../shared/util/digest.ts';
 import type { Clock } from '../../shared/util/system.ts';
 import { finishAll } from '../../shared/util/waiting.ts';
 import { missing, type SourceRef, type VersionQuery } from '../../shared/unstable.ts';
-import type { Listed, Search, Tags, Tenant } from '../backend.ts';
+import type { ProviderContext } from '../define-provider.ts';
 import { invalidKey, invalidRef } from '../faults.ts';
 import { asFolder, cleanPath } from '../paths.ts';
-import type { VaultProvider } from '../providers.ts';
 import { contentOf, type Answer, type Call } from '../server.ts';
-import { hasTags, unversioned, type Store, type Stored } from '../store.ts';
+import { hasTags, type Listed, type Search, type Store, type Stored, type Tags } from '../store.ts';
 import {
   content,
   Keys,
@@ -19,8 +19,10 @@ import {
   versionIn,
   versionOf,
 } from './answers.ts';
-import { VaultApi, type VaultParts } from './api.ts';
+import { VaultApi } from './api.ts';
+import { authOf } from './auth.ts';
 import { placeOf, type Place } from './places.ts';
+import type { VaultSpec } from './schema.ts';
 
 const sideBySide = 10;
 
@@ -29,18 +31,23 @@ export class Vault implements Store {
   readonly title: string;
   readonly folders = 'fields';
   readonly identity: string;
-  readonly #provider: VaultProvider;
+  readonly #spec: VaultSpec;
   readonly #api: VaultApi;
   readonly #clock: Clock;
   readonly #isV2: boolean;
 
-  constructor(provider: VaultProvider, tenant: Tenant, parts: VaultParts) {
-    this.#api = new VaultApi(provider, tenant, parts);
-    this.#provider = provider;
-    this.#clock = parts.clock;
-    this.#isV2 = provider.version === 'v2';
-    this.title = `Vault at ${this.#api.url}`;
-    this.identity = this.#api.identity;
+  static async open(spec: VaultSpec, ctx: ProviderContext): Promise<Vault> {
+    const api = new VaultApi(spec, await ctx.server(spec), await authOf(spec.auth, ctx), ctx);
+    return new Vault(spec, api, ctx.clock);
+  }
+
+  private constructor(spec: VaultSpec, api: VaultApi, clock: Clock) {
+    this.#api = api;
+    this.#spec = spec;
+    this.#clock = clock;
+    this.#isV2 = spec.version === 'v2';
+    this.title = `Vault at ${api.url}`;
+    this.identity = digest(api.loginId, spec.namespace, spec.path, spec.version);
   }
 
   locate(ref: SourceRef): string {
@@ -63,12 +70,14 @@ export class Vault implements Store {
     const { action, answer } = await this.#getData(ref, signal);
     if (!this.#isV2) {
       const isThere = content(action, answer, V1Secret);
-      return isThere && { value: { bytes: textAt(answer, ['data']) }, version: unversioned };
+      return isThere && { bytes: textAt(answer, ['data']) };
     }
     const { metadata } = content(action, answer, V2Secret)?.data ?? {};
     if (!metadata) return undefined;
-    const value = { bytes: textAt(answer, ['data', 'data']), version: String(metadata.version) };
-    return { value, version: versionOf(metadata.version, metadata) };
+    return {
+      bytes: textAt(answer, ['data', 'data']),
+      version: versionOf(metadata.version, metadata),
+    };
   }
 
   readOld({ key }: SourceRef, version: string, signal: AbortSignal): Promise<Stored | undefined> {
@@ -164,7 +173,7 @@ export class Vault implements Store {
   }
 
   #secret({ key, version, view }: SourceRef): Place {
-    const place = placeOf(this.#provider, key);
+    const place = placeOf(this.#spec, key);
     if (place.name === '') throw invalidKey(key, 'the path of a secret within a mount');
     if (!this.#isV2 && (version ?? view) !== undefined) throw onlyInV2();
     if (!/^\d{1,9}$/.test(version ?? '0')) throw invalidRef('A version in Vault is a number.');
@@ -172,7 +181,7 @@ export class Vault implements Store {
   }
 
   #folder({ path, tags }: Search): Place {
-    const place = placeOf(this.#provider, path);
+    const place = placeOf(this.#spec, path);
     if (place.mount === '') throw invalidRef('The backend names no mount, so the path must.');
     if (!this.#isV2 && Object.keys(tags).length > 0) throw onlyInV2();
     return place;
@@ -183,7 +192,7 @@ export class Vault implements Store {
   }
 
   #location({ mount, name }: Place): string {
-    return `Vault/${this.#api.url}/${this.#provider.namespace ?? ''}/${mount}/${name}`;
+    return `Vault/${this.#api.url}/${this.#spec.namespace ?? ''}/${mount}/${name}`;
   }
 }
 

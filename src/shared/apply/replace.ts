@@ -1,6 +1,6 @@
 // Deletes a child and makes it anew, when a field has to change that cannot be changed.
 import * as z from 'zod';
-import { digest } from '../util/digest.ts';
+import { derivedName, digest } from '../util/digest.ts';
 import { sameKind, type Kind } from '../kube/kind.ts';
 import { fieldOf, isRecord, objectText, type KubeObject, type Live } from '../kube/objects.ts';
 import type { ChildSet, ListingIo, SetIo } from './child-set.ts';
@@ -117,11 +117,10 @@ async function backUp(
 }
 
 function backupOf({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): KubeObject {
-  const start = name.slice(0, 200).replace(/[.-]+$/, '');
   return {
     apiVersion,
     kind,
-    metadata: { namespace, name: `${start}-backup-${digest(name).slice(0, 8)}` },
+    metadata: { namespace, name: derivedName(name, 'backup', digest(name)) },
   };
 }
 

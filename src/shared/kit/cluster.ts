@@ -26,8 +26,7 @@ const Origin = z
     'A server is an origin, such as https://vault.example.com:8200, with no path or default port',
   );
 
-/** What some namespaces of a cluster may read. In a pattern, `*` stands for any characters. */
-export const Grant = z.object({
+const common = {
   namespaces: z.array(NamePattern),
   accounts: z.array(z.string().regex(/^\d{12}$/, 'An account is 12 digits')).default([]),
   regions: z.array(NamePattern).default([]),
@@ -35,9 +34,22 @@ export const Grant = z.object({
   parameterStore: z.array(KeyPattern).default([]),
   /** The IAM roles that a backend may have the reader role assume, by ARN. */
   roles: z.array(RolePattern).default([]),
-  /** The Vault and Consul servers that may be called. */
+  /** The HTTP servers that may be called. */
   servers: z.array(Origin).default([]),
-});
+};
+
+/**
+ * What some namespaces of a cluster may read. In a pattern, `*` stands for any characters. Any other
+ * field is one that a provider adds.
+ */
+export const Grant = z
+  .object(common)
+  .catchall(z.array(KeyPattern))
+  .overwrite((grant) => {
+    // A table keeps no order of fields, and another digest of the grants would resync the cluster.
+    const fields = [...Object.keys(common), ...Object.keys(grant).sort()];
+    return { ...Object.fromEntries(fields.map((field) => [field, []])), ...grant };
+  });
 export type Grant = z.infer<typeof Grant>;
 
 /** What a controller knows of the cluster that its object is in. */

@@ -18,6 +18,11 @@ export interface Context<Declared = never, Writes extends Permit = never> {
   log: Log;
   /** The field manager under which this object's children and the client's writes are made. */
   fieldManager: string;
+  /**
+   * Nothing will be applied, so make no call that has an effect outside.
+   * @beta
+   */
+  isDryRun: boolean;
 
   /** Reads the live object. The namespace defaults to that of the object being reconciled. */
   get<K extends Kind & Declared>(

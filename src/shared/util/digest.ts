@@ -4,3 +4,8 @@ import { createHash } from 'node:crypto';
 export function digest(...parts: unknown[]): string {
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 32);
 }
+
+/** The name of an object that goes with another, such as `db-backup-1a2b3c4d`. Any name fits in it. */
+export function derivedName(name: string, role: string, hash: string): string {
+  return `${name.slice(0, 200).replace(/[.-]+$/, '')}-${role}-${hash.slice(0, 8)}`;
+}

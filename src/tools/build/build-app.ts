@@ -4,7 +4,14 @@ import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { bundle, reconcileEntry, wholeApp, writeBundle, type Bundle } from './bundling/bundles.ts';
+import {
+  bundle,
+  notifyEntry,
+  reconcileEntry,
+  wholeApp,
+  writeBundle,
+  type Bundle,
+} from './bundling/bundles.ts';
 import type { Answer, Description } from './describe.ts';
 import { UserError } from './errors.ts';
 import { withEsbuild } from './bundling/esbuild.ts';
@@ -15,8 +22,9 @@ import { ownFrames, projectOf, sourceName, type Project } from './bundling/proje
 export interface BuiltApp extends Description {
   /** What messages call the app's file. */
   file: string;
-  /** The one bundle that holds the app. */
   reconcile: Bundle;
+  /** In place of the common one, if the app's own providers have change events. */
+  notify?: Bundle;
 }
 
 /** Lambda gives a function as long to load. */
@@ -36,7 +44,13 @@ export async function buildApp(
     const bundling = bundle(project, { entryPoints: [reconcileEntry], splitting: true });
     await Promise.allSettled([describing, bundling]);
     // In this order, as the first has the clearer word for whatever is wrong with the app.
-    return { ...(await describing), reconcile: await bundling, file: appName(project) };
+    const built = { ...(await describing), reconcile: await bundling, file: appName(project) };
+    if (Object.keys(built.ownProviders.eventPatterns).length === 0) return built;
+    const notifyProject = { ...project, optional: [], hasChangeEvents: true };
+    return {
+      ...built,
+      notify: await bundle(notifyProject, { entryPoints: [notifyEntry], splitting: true }),
+    };
   }).finally(() => rm(scratch, { recursive: true }));
 }
 

@@ -5,18 +5,25 @@ import { objectText, type KubeObject } from '../../shared/kube/objects.ts';
 import { stackFrames } from '../../shared/util/errors.ts';
 import { accessOf, type Access } from './access.ts';
 import { crdsOf } from './crds.ts';
+import { ownProvidersOf, type OwnProviders } from './own-providers.ts';
 
-/** What a cluster needs for an app. */
+/** What a cluster and a deployment need for an app. */
 export interface Description {
   crds: KubeObject[];
   installs: KubeObject[];
   access: Access;
+  ownProviders: OwnProviders;
 }
 
 export function descriptionOf(app: App): Description {
   const installs = app.controllers.flatMap((each) => each.installs ?? []);
   const distinct = new Map(installs.map((object) => [objectText(object), object]));
-  return { crds: crdsOf(app), installs: [...distinct.values()], access: accessOf(app) };
+  return {
+    crds: crdsOf(app),
+    installs: [...distinct.values()],
+    access: accessOf(app),
+    ownProviders: ownProvidersOf(app),
+  };
 }
 
 export type Answer = { description: Description } | { fault: string; frames: string[] };

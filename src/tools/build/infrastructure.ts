@@ -1,14 +1,12 @@
-// What a deployment and the local stack share.
 import { invocationSeconds } from '../../hosts/cell/queues.ts';
 
-export { eventPatterns } from '../../providers/aws/event-patterns.ts';
-export { clusterTag, namespaceTag } from '../../providers/aws/reader-session.ts';
-export { kubeconfigFolder } from '../../providers/grants/patterns.ts';
-export {
-  readerStatements,
-  type DeployedGrant,
-  type Statement,
-} from '../../providers/grants/statements.ts';
+// What a deployment and the local stack share.
+export { eventPatterns as awsEventPatterns } from '../../providers/aws/change-events.ts';
+export { kubeconfigFolder } from '../../providers/aws/grants.ts';
+export { clusterTag, namespaceTag } from '../../providers/aws/statements.ts';
+export type { EventPattern } from '../../providers/define-provider.ts';
+export type { Statement } from '../../providers/grants.ts';
+export { providers } from '../../providers/index.ts';
 export { durationPattern, durationSeconds } from '../../shared/util/duration.ts';
 export { Cluster, Grant } from '../../shared/kit/cluster.ts';
 export { defaultDeletionCap } from '../../extensions/rollout-policy/overrides.ts';

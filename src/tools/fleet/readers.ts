@@ -1,7 +1,7 @@
 // Who has which version of which source, as their statuses say.
 import * as z from 'zod';
 import { EsoSecret } from '../../controllers/external/eso/kinds.ts';
-import { unavailable } from '../../controllers/external/holdings.ts';
+import { versionUnavailable } from '../../controllers/external/sync/source-versions.ts';
 import { ourStatus } from '../../controllers/external/in-place/status.ts';
 import {
   ExternalConfigMap,
@@ -61,7 +61,7 @@ function readersOf({ name, orders }: Entry, live: Live): Reader[] {
   const object = standingOf(name, live);
   const { sources = [], binding } = syncStatusOf(live);
   // After any other failure, what was withheld before it is old news.
-  const isTold = object.ready === 'True' || object.reason === unavailable;
+  const isTold = object.ready === 'True' || object.reason === versionUnavailable;
   const common = {
     object,
     target:

@@ -6,7 +6,7 @@ import {
   ClusterExternalConfigMap,
   ClusterExternalSecret,
 } from '../../controllers/external/kinds/cluster.ts';
-import { Password, UUID } from '../../controllers/external/kinds/generators.ts';
+import { generatorKinds } from '../../controllers/external/kinds/generators.ts';
 import { ExternalConfigMap, ExternalSecret } from '../../controllers/external/kinds/sync.ts';
 import { sameKind, type Kind } from '../../shared/kube/kind.ts';
 
@@ -23,7 +23,9 @@ export const isWriter = (object: { kind: string }): boolean =>
   writerKinds.some(({ kind }) => kind === object.kind);
 
 export const ourKinds: Kind[] = [
-  ...[ExternalBackend, ClusterExternalBackend, Password, UUID],
+  ExternalBackend,
+  ClusterExternalBackend,
+  ...generatorKinds,
   ...writerKinds,
 ];
 

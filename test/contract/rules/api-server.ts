@@ -1,8 +1,8 @@
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
-import { Password } from '../../../src/controllers/external/kinds/generators.ts';
 import { appliedFields } from '../../../src/shared/apply/field-sets.ts';
 import { ConfigMap } from '../../../src/shared/kinds.ts';
 import { KubeClient } from '../../../src/shared/kube/client.ts';
+import { Password } from '../../../src/template/crypto/password-encryption.ts';
 
 const otherUid = '00000000-0000-0000-0000-000000000000';
 const refused = (call, status) => expect(call).rejects.toMatchObject({ status });

@@ -16,8 +16,8 @@ export default function backend(open) {
 
   test('a check gives the version that a read does', async () => {
     await put(key, 'one');
-    const { value, version } = await read();
-    expect(Buffer.from(value.bytes).toString()).toBe('one');
+    const { bytes, version } = await read();
+    expect(Buffer.from(bytes).toString()).toBe('one');
     expect([await check(), (await read()).version]).toEqual([version, version]);
   });
 
@@ -38,7 +38,7 @@ export default function backend(open) {
     await put(key, 'two');
     expect(await readOld()).toMatchObject({
       version: first.version,
-      value: { bytes: first.value.bytes },
+      bytes: first.bytes,
     });
     await remove(key);
     await put(key, 'one');

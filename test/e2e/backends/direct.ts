@@ -1,8 +1,8 @@
-import { backends } from '../../../src/providers/open.ts';
 import { awsEnvironment } from '../../../src/local/aws/account.ts';
 import { tables } from '../../../src/local/aws/resources.ts';
 import { systemClock } from '../../../src/shared/util/real-system.ts';
 import { Cluster } from '../../../src/shared/kit/cluster.ts';
+import { opener } from '../../support/open-backend.ts';
 
 export const { signal } = new AbortController();
 export const fresh = { since: Infinity };
@@ -14,6 +14,6 @@ export async function sandboxOf(fleet, clock = systemClock) {
     TableName: tables.registryTable,
     Key: { pk: 'cluster', sk: 'east' },
   });
-  const open = backends(clock);
+  const open = opener(clock);
   return (provider) => open(provider, { cluster: Cluster.parse(Item), namespace: 'direct' });
 }

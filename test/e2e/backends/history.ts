@@ -1,5 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { eventually } from '../../support/eventually.ts';
+import { secretWith } from '../../support/open-backend.ts';
 import { fresh, sandboxOf, signal } from './direct.ts';
 import { callServer, storesOf } from './stores.ts';
 
@@ -18,9 +19,9 @@ export default function history(fleet, relays) {
     const policy = 'path "secret/data/*" { capabilities = ["read"] }';
     await callVault('PUT', 'sys/policy/history', { policy });
     const { auth } = await callVault('PUT', 'auth/token/create', { policies: ['history'] });
-    const server = { url: relays.vault.url };
+    const tokenSecretRef = secretWith(auth.client_token);
     return {
-      vault: { server, mount: 'secret', version: 'v2', auth: { token: auth.client_token } },
+      vault: { server: relays.vault.url, path: 'secret', version: 'v2', auth: { tokenSecretRef } },
     };
   }
 

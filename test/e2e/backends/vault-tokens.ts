@@ -1,6 +1,7 @@
 import { beforeAll, expect, test } from '@jest/globals';
 import { systemClock } from '../../../src/shared/util/real-system.ts';
 import { eventually } from '../../support/eventually.ts';
+import { secretWith } from '../../support/open-backend.ts';
 import { fresh, sandboxOf, signal } from './direct.ts';
 import { callServer } from './stores.ts';
 
@@ -28,7 +29,7 @@ export default function vaultTokens(fleet, relays, tenantOf) {
     const path = `auth/leased/role/${roleId}`;
     await call('PUT', path, { token_policies: ['tokens'], role_id: roleId, ...settings });
     const { secret_id } = (await call('PUT', `${path}/secret-id`)).data;
-    return { mount: 'leased', roleId, secretId: secret_id };
+    return { appRole: { path: 'leased', roleId, secretRef: secretWith(secret_id) } };
   }
 
   /** Gives what reads after some minutes by the sandbox's clock, and returns the token that it read with. */
@@ -38,7 +39,7 @@ export default function vaultTokens(fleet, relays, tenantOf) {
     const open = await sandboxOf(fleet, clock);
     return async (auth, minutes = 0) => {
       ahead += minutes * 60_000;
-      const vault = { server: { url: relays.vault.url }, mount: 'secret', version: 'v2', auth };
+      const vault = { server: relays.vault.url, path: 'secret', version: 'v2', auth };
       expect(
         await (await open({ vault })).values.read({ key: 'tokens' }, signal, fresh),
       ).toBeDefined();
@@ -99,9 +100,9 @@ export default function vaultTokens(fleet, relays, tenantOf) {
 
   test("a tenant's token is never revoked", async () => {
     const [token, read] = [await newToken({ ttl: '1h' }), await sandbox()];
-    await read({ token });
+    await read({ tokenSecretRef: secretWith(token) });
     await read(await roleOf('after'), 120);
-    await read({ token });
+    await read({ tokenSecretRef: secretWith(token) });
     expect(await lookUp(token)).toBeDefined();
   });
 

@@ -27,7 +27,7 @@ export default function cell() {
 
   test('ships the bundles that the local stack runs', async () => {
     const { app, common } = await built();
-    const bundles = await writeBundles(app.reconcile, join(plain.folder, 'local'), common);
+    const bundles = await writeBundles(app, join(plain.folder, 'local'), common);
     for (const name of ['reconcile', 'notify', 'register']) {
       const { Code, ...rest } = plain.functionNamed(name);
       const shipped = join(plain.folder, `asset.${Code.S3Key.replace('.zip', '')}/index.mjs`);

@@ -1,8 +1,9 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { packed } from '../../../cdk/cluster/policy-packing.ts';
-import { authoriseRole, isForbidden, keyGuard } from '../../../src/providers/grants/check.ts';
-import { readerStatements } from '../../../src/providers/grants/statements.ts';
+import { keyGuard } from '../../../src/providers/aws/grants.ts';
+import { authorize, isForbidden } from '../../../src/providers/grants.ts';
+import { readerStatements } from '../../../src/providers/aws/statements.ts';
 import { Grant } from '../../../src/shared/kit/cluster.ts';
 import { allows } from '../../support/aws/iam.ts';
 
@@ -53,7 +54,7 @@ function passes(check) {
 }
 
 /** What the check says of a secret, a parameter and a role of that name, and what IAM says. */
-function verdicts(cluster, statements, { namespace, account, region, name }) {
+function results(cluster, statements, { namespace, account, region, name }) {
   const tenant = { cluster, namespace };
   const iam = (action, resource) =>
     allows(statements, {
@@ -67,7 +68,7 @@ function verdicts(cluster, statements, { namespace, account, region, name }) {
     check: [
       key('SecretsManager', name),
       key('ParameterStore', `/${name}`),
-      passes(() => authoriseRole(tenant, role)),
+      passes(() => authorize(tenant, { roles: [role] })),
     ],
     iam: [
       iam(
@@ -87,7 +88,7 @@ test('the grant check and the IAM statements made from the same grants agree', a
       const cluster = { name: 'east', grants };
       const statements = readerStatements(cluster, 'aws');
       for (const each of uses) {
-        const { check, iam } = verdicts(cluster, statements, each);
+        const { check, iam } = results(cluster, statements, each);
         expect(iam).toEqual(check);
         seen.push(...check);
       }
@@ -141,7 +142,7 @@ test('they agree too when one grant is spread over several policies', () => {
   const picks = [names[0], names[70], names[80], names[149], 'other'];
   for (const namespace of picks) {
     for (const name of picks) {
-      const { check, iam } = verdicts(cluster, policies.flat(), { ...place, namespace, name });
+      const { check, iam } = results(cluster, policies.flat(), { ...place, namespace, name });
       expect(iam).toEqual(check);
     }
   }

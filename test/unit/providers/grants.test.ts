@@ -1,12 +1,12 @@
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { backends } from '../../../src/providers/open.ts';
 import { searchRef, tagsRef } from '../../../src/providers/views.ts';
 import { systemClock } from '../../../src/shared/util/real-system.ts';
 import { Grant } from '../../../src/shared/kit/cluster.ts';
+import { opener } from '../../support/open-backend.ts';
 
 const account = '111111111111';
-const open = backends(systemClock);
+const open = opener(systemClock);
 const grantOf = (keys, more) =>
   Grant.parse({
     namespaces: ['*'],
@@ -156,7 +156,7 @@ describe('a server', () => {
   const origin = 'https://127.0.0.1:8200';
   const grant = grantOf([], { servers: [origin] });
   const vault = (ref, more) =>
-    locateIn({ vault: { server: { url: origin }, version: 'v2', ...more } }, ref, grant);
+    locateIn({ vault: { server: origin, version: 'v2', ...more } }, ref, grant);
 
   test.each([
     [`${origin}/`, `Consul/${origin}/k`],
@@ -167,22 +167,22 @@ describe('a server', () => {
     [`${origin}/?x=`, 'InvalidBackend'],
     ['127.0.0.1:8200', 'InvalidBackend'],
   ])('at %s gives %s', async (url, expected) => {
-    expect(await locateIn({ consul: { server: { url } } }, 'k', grant)).toBe(expected);
+    expect(await locateIn({ consul: { server: url } }, 'k', grant)).toBe(expected);
   });
 
   test('cannot be swapped for another by a header', async () => {
-    const server = { url: origin, headers: { HOST: 'other' } };
-    expect(await locateIn({ consul: { server } }, 'k', grant)).toBe('InvalidBackend');
+    const consul = { server: origin, headers: { HOST: 'other' } };
+    expect(await locateIn({ consul }, 'k', grant)).toBe('InvalidBackend');
   });
 
   test.each([
-    ['app/db', { mount: 'kv/team' }, 'kv/team/app/db'],
-    ['/app//db/', { mount: '/kv/' }, 'kv/app/db'],
-    ['kv/app/db', { mount: 'kv' }, 'kv/app/db'],
-    ['kv/data/app/db', { mount: 'kv' }, 'kv/app/db'],
-    ['kv', { mount: 'kv' }, 'kv/kv'],
-    ['data/db', { mount: 'kv' }, 'kv/data/db'],
-    ['kv/data/db', { mount: 'kv', version: 'v1' }, 'kv/data/db'],
+    ['app/db', { path: 'kv/team' }, 'kv/team/app/db'],
+    ['/app//db/', { path: '/kv/' }, 'kv/app/db'],
+    ['kv/app/db', { path: 'kv' }, 'kv/app/db'],
+    ['kv/data/app/db', { path: 'kv' }, 'kv/app/db'],
+    ['kv', { path: 'kv' }, 'kv/kv'],
+    ['data/db', { path: 'kv' }, 'kv/data/db'],
+    ['kv/data/db', { path: 'kv', version: 'v1' }, 'kv/data/db'],
     ['kv/app/db', {}, 'kv/app/db'],
     ['kv/team/data/db', {}, 'kv/team/db'],
   ])('in Vault, %s with %j is %s', async (key, provider, place) => {
@@ -207,9 +207,7 @@ describe('a server', () => {
   test('is not asked for versions or tags that it does not keep', async () => {
     for (const ref of [{ key: 'kv/k', version: '1' }, tagsRef('kv/k')]) {
       expect(await vault(ref, { version: 'v1' })).toBe('InvalidRemoteRef');
-      expect(await locateIn({ consul: { server: { url: origin } } }, ref, grant)).toBe(
-        'InvalidRemoteRef',
-      );
+      expect(await locateIn({ consul: { server: origin } }, ref, grant)).toBe('InvalidRemoteRef');
     }
   });
 });

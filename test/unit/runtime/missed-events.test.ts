@@ -5,8 +5,8 @@ import { Operator } from '../../../reliability/simulation/rollout-policy/operato
 import { entry, System } from '../../../reliability/simulation/system.ts';
 import { act, createBackend } from '../../../reliability/simulation/user.ts';
 import { World } from '../../../reliability/simulation/world.ts';
+import { secretVersion } from '../../../src/providers/aws/addresses.ts';
 import { ParameterStore } from '../../../src/providers/aws/parameter-store.ts';
-import { secretVersion } from '../../../src/providers/aws/secret-version.ts';
 import { SecretsManager } from '../../../src/providers/aws/secrets-manager.ts';
 import { backendMaker } from '../../../src/providers/sources.ts';
 import { systemClock } from '../../../src/shared/util/real-system.ts';

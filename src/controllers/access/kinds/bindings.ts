@@ -1,7 +1,7 @@
 // Who may do what, and where.
 import * as z from 'zod';
 import { defineKind, type ObjectOf } from '../../../shared/index.ts';
-import { NamespaceName, ObjectName, rules } from '../../schemas.ts';
+import { NamespaceName, ObjectName, rules } from '../../../shared/util/schemas.ts';
 import { apiVersion, GroupPrincipal, notSystem, Time, UserPrincipal } from './fields.ts';
 
 const common = {

@@ -1,6 +1,6 @@
 // Schemas that several kinds share.
 import * as z from 'zod';
-import { rules } from '../../schemas.ts';
+import { rules } from '../../../shared/util/schemas.ts';
 
 export const group = 'access.outrigger.dev';
 export const apiVersion = `${group}/v1`;

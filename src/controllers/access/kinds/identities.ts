@@ -1,7 +1,7 @@
 // Who there is.
 import * as z from 'zod';
 import { defineKind, type ObjectOf } from '../../../shared/index.ts';
-import { choice, ObjectName } from '../../schemas.ts';
+import { choice, ObjectName } from '../../../shared/util/schemas.ts';
 import {
   AnyPrincipal,
   apiVersion,

@@ -1,7 +1,7 @@
 // Where access holds.
 import * as z from 'zod';
 import { defineKind, type ObjectOf } from '../../../shared/index.ts';
-import { NamespaceName } from '../../schemas.ts';
+import { NamespaceName } from '../../../shared/util/schemas.ts';
 import { apiVersion, projectLabel, texts } from './fields.ts';
 
 export const Cluster = defineKind({

@@ -1,7 +1,7 @@
 // What may be done.
 import * as z from 'zod';
 import { defineKind, type ObjectOf } from '../../../shared/index.ts';
-import { ObjectName, rules } from '../../schemas.ts';
+import { ObjectName, rules } from '../../../shared/util/schemas.ts';
 import { apiVersion, Rules, texts } from './fields.ts';
 
 const TemplateNames = z.array(ObjectName).max(100).default([]);

@@ -5,7 +5,7 @@ import type { LabelSelector } from '../kinds/fields.ts';
 import { patternAt } from '../patterns.ts';
 
 /** Refuses a namespace that a ClusterExternalBackend's conditions leave out. */
-export async function admit(
+export async function checkAdmitted(
   backend: BackendObject,
   name: string,
   ctx: Context<typeof Namespace>,

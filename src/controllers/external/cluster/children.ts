@@ -9,12 +9,25 @@ import {
 import { Secret } from '../../../shared/kinds.ts';
 import { isMadeFor } from '../../../shared/unstable.ts';
 import { controllerOf } from '../adoption/predecessors.ts';
-import type { ClusterExternalConfigMap, ClusterExternalSecret } from '../kinds/cluster.ts';
+import type {
+  ClusterExternalConfigMap,
+  ClusterExternalSecret,
+  Metadata,
+} from '../kinds/cluster.ts';
 import type { SyncKind, SyncSpec } from '../kinds/sync.ts';
 
-export type Owner = Live<ObjectOf<typeof ClusterExternalSecret | typeof ClusterExternalConfigMap>>;
+export type ClusterKind = typeof ClusterExternalSecret | typeof ClusterExternalConfigMap;
+export type Owner = Live<ObjectOf<ClusterKind>>;
 export const companionPermit = { kind: Secret, verbs: ['patch'] } as const;
 export type SpreadContext = Context<Kind, typeof companionPermit>;
+
+/** The object that an owner is to have in each of its namespaces. */
+export interface Wanted extends NonNullable<Metadata> {
+  controller: string;
+  kind: SyncKind;
+  name: string;
+  spec: SyncSpec;
+}
 
 export interface Child {
   metadata: ObjectMeta;

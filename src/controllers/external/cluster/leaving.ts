@@ -2,23 +2,21 @@
 import { rolloutPolicyOf, type DeletionRefusal } from '../../../extensions/rollout-policy/api.ts';
 import { appliedKeys, type Live, type ObjectOf } from '../../../shared/index.ts';
 import { Namespace, Secret } from '../../../shared/kinds.ts';
-import { companionName } from '../generators/companion.ts';
-import { isMarked } from '../generators/mark.ts';
+import { companionName } from '../generated/companion.ts';
+import { isMarked } from '../generated/mark.ts';
 import type { SyncKind, SyncSpec } from '../kinds/sync.ts';
 import { picked, type Texts } from '../target/metadata.ts';
-import { pruneAnnotation } from '../target/placement.ts';
-import { isChildOf, liveChild, type Child, type Owner, type SpreadContext } from './children.ts';
+import { pruneAnnotation } from '../target/target.ts';
+import {
+  isChildOf,
+  liveChild,
+  type Child,
+  type Owner,
+  type SpreadContext,
+  type Wanted,
+} from './children.ts';
 
 type LiveChild = Live<ObjectOf<SyncKind>>;
-
-interface Wanted {
-  controller: string;
-  kind: SyncKind;
-  name: string;
-  spec: SyncSpec;
-  namespaces: ReadonlySet<string>;
-  isPlan: boolean;
-}
 
 export interface Leaving {
   /** To be applied in place of what the spec says of these children. */
@@ -29,8 +27,12 @@ export interface Leaving {
 
 const isOwner = ({ target }: SyncSpec): boolean => target.creationPolicy === 'Owner';
 
-export async function leaving(owner: Owner, wanted: Wanted, ctx: SpreadContext): Promise<Leaving> {
-  const { controller, kind, name, spec, namespaces } = wanted;
+export async function leaving(
+  owner: Owner,
+  { controller, kind, name, spec }: Wanted,
+  namespaces: ReadonlySet<string>,
+  ctx: SpreadContext,
+): Promise<Leaving> {
   const listed = (owner.status?.inventory?.[controller] ?? []).map(async (entry) => {
     const live = await liveChild(kind, entry, ctx);
     const isOwn =
@@ -53,8 +55,7 @@ export async function leaving(owner: Owner, wanted: Wanted, ctx: SpreadContext):
   const names = losing.map(({ metadata }) => `${metadata.namespace ?? ''}/${metadata.name}`);
   const refusal = await rolloutPolicyOf(ctx).admitDeletion(owner.status?.deletionTicket, names);
   if (refusal) return { kept: losing.map((live) => asApplied(live, ctx)), refusal };
-  if (!wanted.isPlan)
-    await Promise.all(pruned.filter(isMarked).map((live) => keepCompanion(live, ctx)));
+  await Promise.all(pruned.filter(isMarked).map((live) => keepCompanion(live, ctx)));
   return { kept: [] };
 }
 

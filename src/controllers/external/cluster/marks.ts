@@ -1,7 +1,7 @@
 // A restored object may make a child before the child's own backup arrives. The child is then marked
 // in advance, so that it waits for its generated values.
 import { appliedKeys, type Live } from '../../../shared/index.ts';
-import { generatedAnnotation, isMarked } from '../generators/mark.ts';
+import { generatedAnnotation, isMarked } from '../generated/mark.ts';
 import type { Owner } from './children.ts';
 
 export class Marks {

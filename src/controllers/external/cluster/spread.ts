@@ -1,24 +1,15 @@
 // Decides in which namespaces an object of a cluster kind has a child.
 import type { KubeObject, Outcome } from '../../../shared/index.ts';
 import { adoptAnnotation } from '../adoption/annotations.ts';
-import { companionName } from '../generators/companion.ts';
-import { generatedAnnotation, markOf } from '../generators/mark.ts';
-import type { Metadata, Provisioning } from '../kinds/cluster.ts';
-import type { SyncKind, SyncSpec } from '../kinds/sync.ts';
+import { companionName } from '../generated/companion.ts';
+import { generatedAnnotation, markOf } from '../generated/mark.ts';
+import type { Provisioning } from '../kinds/cluster.ts';
 import { isForceSync, picked } from '../target/metadata.ts';
 import { listed } from '../text.ts';
-import { isChildOf, liveChild, type Owner, type SpreadContext } from './children.ts';
+import { isChildOf, liveChild, type Owner, type SpreadContext, type Wanted } from './children.ts';
 import { leaving } from './leaving.ts';
 import { Marks } from './marks.ts';
 import { namespacesOf } from './namespaces.ts';
-
-type Wanted = {
-  controller: string;
-  kind: SyncKind;
-  name: string;
-  spec: SyncSpec;
-  isPlan: boolean;
-} & Metadata;
 
 interface Spread extends Pick<Outcome, 'ready' | 'pending' | 'stalled' | 'after'> {
   children: KubeObject[];
@@ -50,11 +41,7 @@ export async function spread(owner: Owner, wanted: Wanted, ctx: SpreadContext): 
     return { metadata: { namespace, name, labels, annotations: all }, spec };
   });
   const provisionedNamespaces = free.map(({ namespace }) => namespace);
-  const { kept, refusal } = await leaving(
-    owner,
-    { ...wanted, namespaces: new Set(provisionedNamespaces) },
-    ctx,
-  );
+  const { kept, refusal } = await leaving(owner, wanted, new Set(provisionedNamespaces), ctx);
   const byName = new Map(
     [...children, ...kept].map((child) => [
       `${child.metadata.namespace ?? ''}/${child.metadata.name}`,

@@ -23,16 +23,12 @@ type Entry = DataEntry | DataFromEntry;
 type Fetch = () => Promise<Fetched>;
 type KeyedRef = RemoteRef & { key: string };
 
-interface Means {
-  open: (ref: BackendRef) => Promise<Reader>;
-  resolveKey: ResolveKey;
-}
-
 /** Reads all that a spec names, but for generators. One key outside the grants, and none is read. */
 export async function fetchAll(
   spec: SyncSpec,
   inUse: readonly SourceInUse[],
-  { open, resolveKey }: Means,
+  open: (ref: BackendRef) => Promise<Reader>,
+  resolveKey: ResolveKey,
 ): Promise<Map<Entry, Fetched>> {
   const readers = new Map<string, Reader>();
   const fetches = new Map<Entry, Fetch>();
@@ -65,14 +61,14 @@ async function prepare(
     ? await resolveKey(ref.keyRef, site.where, entry.optional === true)
     : ref.key;
   if (!key) return () => Promise.resolve({ shape: 'one', key: '', matches: [] });
-  const isFolder = !isOne && key.endsWith('/') && reader.folders !== 'none';
+  const isFolder = !isOne && key.endsWith('/') && reader.backend.folders !== 'none';
   return isFolder
     ? prepareFolder(reader, { ...ref, key }, site)
     : prepareOne(reader, { ...ref, key });
 }
 
 function prepareOne(reader: Reader, { key: name, version, metadataPolicy }: KeyedRef): Fetch {
-  const key = reader.prefix + name;
+  const key = reader.backend.prefix + name;
   // Templating tools write an unset version as an empty one.
   const ref = metadataPolicy === 'Fetch' ? tagsRef(key) : { key, version: version || undefined };
   reader.check(ref);
@@ -100,10 +96,10 @@ function prepareFolder(reader: Reader, extract: KeyedRef, site: Site): Fetch {
       `${site.where}: a folder has no property, version or metadata. Leave that out, or the key's last slash.`,
     );
   }
-  const search = { path: reader.prefix + extract.key, tags: {} };
+  const search = { path: reader.backend.prefix + extract.key, tags: {} };
   reader.check(searchRef(search));
   return async () => ({
-    shape: reader.folders === 'fields' ? 'fields' : 'many',
+    shape: reader.backend.folders === 'fields' ? 'fields' : 'many',
     key: extract.key,
     matches: await found(reader, search, site),
   });

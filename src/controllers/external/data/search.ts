@@ -1,10 +1,9 @@
-import type { Listed, Search, Tags } from '../../../providers/backend.ts';
-import { hasTags } from '../../../providers/store.ts';
+import { hasTags, type Listed, type Search, type Tags } from '../../../providers/store.ts';
 import { searchRef, tagsIn, tagsRef } from '../../../providers/views.ts';
-import { finishAll } from '../../../shared/util/waiting.ts';
 import { TerminalError } from '../../../shared/index.ts';
-import type { Reader, Value } from '../backend/reader.ts';
+import { finishAll } from '../../../shared/util/waiting.ts';
 import type { GoRegexp } from '../../../template/go-regexp.ts';
+import type { Reader, Value } from '../backend/reader.ts';
 import { textOf } from '../text.ts';
 
 export interface Match extends Value {

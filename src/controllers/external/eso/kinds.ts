@@ -51,8 +51,11 @@ export const EsoSecret = esoKind<EsoSecret>(`${esoGroup}/v1`, 'ExternalSecret');
 export const EsoClusterSecret = esoKind(`${esoGroup}/v1`, 'ClusterExternalSecret');
 export const EsoStore = esoKind<EsoStore>(`${esoGroup}/v1`, 'SecretStore');
 export const EsoClusterStore = esoKind<EsoStore>(`${esoGroup}/v1`, 'ClusterSecretStore');
-export const EsoPassword = esoKind(`${esoGeneratorGroup}/v1alpha1`, 'Password');
-export const EsoUUID = esoKind(`${esoGeneratorGroup}/v1alpha1`, 'UUID');
+export const esoGeneratorVersion = `${esoGeneratorGroup}/v1alpha1`;
+
+/** Each bundled generator has a namesake in ESO, with the same fields. */
+export const esoGeneratorKindOf = ({ kind }: { kind: string }): Kind =>
+  esoKind(esoGeneratorVersion, kind);
 
 /** A kind in each version that a cluster may serve, newest first. */
 export function inEachVersion<K extends Kind>(kind: K): K[] {

@@ -4,7 +4,7 @@ import type { Kind } from '../../../shared/index.ts';
 import { ClusterExternalBackend, ExternalBackend } from '../kinds/backend.ts';
 import { ClusterExternalSecret } from '../kinds/cluster.ts';
 import { apiVersion } from '../kinds/fields.ts';
-import { Password, UUID } from '../kinds/generators.ts';
+import { generatorKinds } from '../kinds/generators.ts';
 import { ExternalSecret } from '../kinds/sync.ts';
 import { fit, type Fault } from './fit.ts';
 import * as eso from './kinds.ts';
@@ -81,8 +81,7 @@ const counterparts: { theirs: Kind; ours: Kind; edit?: Edit }[] = [
   },
   { theirs: eso.EsoStore, ours: ExternalBackend, edit: storeSpec },
   { theirs: eso.EsoClusterStore, ours: ClusterExternalBackend, edit: storeSpec },
-  { theirs: eso.EsoPassword, ours: Password },
-  { theirs: eso.EsoUUID, ours: UUID },
+  ...generatorKinds.map((ours) => ({ theirs: eso.esoGeneratorKindOf(ours), ours })),
 ];
 
 export const translatedKinds = counterparts.map(({ theirs }) => theirs);
@@ -95,7 +94,7 @@ export const theirKindOf = ({ kind }: { kind: string }): Kind | undefined =>
 export function translateBack({ kind, spec }: { kind: string; spec?: unknown }): unknown {
   if (kind !== ExternalSecret.kind) return spec;
   const storeRef = fields({ kind: (kind) => theirKindOf({ kind: String(kind) })?.kind });
-  const generatorRef = fields({ apiVersion: () => eso.EsoPassword.apiVersion });
+  const generatorRef = fields({ apiVersion: () => eso.esoGeneratorVersion });
   const entries = each(fields({ sourceRef: fields({ storeRef, generatorRef }) }));
   const edits = { backendRef: storeRef, data: entries, dataFrom: entries };
   return fields(edits, { backendRef: 'secretStoreRef' })(spec);

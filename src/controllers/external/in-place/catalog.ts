@@ -1,11 +1,12 @@
+import { generators } from '../../../generators/index.ts';
 import { TerminalError, type Context, type Kind } from '../../../shared/index.ts';
 import { backendNotFound, specOnly, type Catalog } from '../catalog.ts';
-import { EsoClusterStore, EsoPassword, EsoStore, EsoUUID } from '../eso/kinds.ts';
-import { Password, UUID } from '../kinds/generators.ts';
+import { EsoClusterStore, esoGeneratorKindOf, EsoStore } from '../eso/kinds.ts';
+import { generatorKindOf } from '../kinds/generators.ts';
 import { asOurs } from './as-ours.ts';
 import { controllerClass, isOurStore, storeTwins } from './stores.ts';
 
-export const esoCatalogKinds = [EsoStore, EsoClusterStore, EsoPassword, EsoUUID];
+export const esoCatalogKinds = [EsoStore, EsoClusterStore, ...generators.map(esoGeneratorKindOf)];
 
 /** Among ESO's kinds. */
 export function esoCatalog(ctx: Context<Kind>): Catalog {
@@ -21,8 +22,10 @@ export function esoCatalog(ctx: Context<Kind>): Catalog {
       return { object: await asOurs(ours, store), checker: { controller, object: store } };
     },
     async generator({ kind, name }) {
-      const theirs = await ctx.get(kind === 'UUID' ? EsoUUID : EsoPassword, { name }, specOnly);
-      return theirs && asOurs(kind === 'UUID' ? UUID : Password, theirs);
+      const generator = generators.find((each) => each.kind === kind);
+      const theirs =
+        generator && (await ctx.get(esoGeneratorKindOf(generator), { name }, specOnly));
+      return theirs && { generator, object: await asOurs(generatorKindOf(generator), theirs) };
     },
   };
 }

@@ -1,22 +1,26 @@
 // Serves ESO's own kinds, with the reconciler of ours.
+import type { OpenBackend } from '../../../providers/backends.ts';
+import { providers } from '../../../providers/index.ts';
+import type { Clock } from '../../../shared/util/system.ts';
 import {
   appliedKeys,
   defineController,
   type AnyController,
+  type Context,
+  type Kind,
   type Live,
 } from '../../../shared/index.ts';
 import { Secret } from '../../../shared/kinds.ts';
 import { adoptAnnotation } from '../adoption/annotations.ts';
 import { controllerOf, inPlaceController } from '../adoption/predecessors.ts';
-import { readerKinds } from '../backend/reader.ts';
+import { objectOpener } from '../backend/controller.ts';
 import { specOnly } from '../catalog.ts';
 import { EsoSecret, storeKindOf, storeRefsOf, targetNameOf } from '../eso/kinds.ts';
 import { esoManagerOf } from '../eso/marks.ts';
-import { metadataOf } from '../generators/mark.ts';
+import { metadataOf } from '../generated/mark.ts';
 import { ExternalSecret, type SyncObject } from '../kinds/sync.ts';
-import type { SyncContext, World } from '../make.ts';
-import { reconcile, type Reconciled } from '../reconcile.ts';
-import { secretTarget } from '../target/kinds.ts';
+import { readerKinds, reconcile, type Dependencies, type Reconciled } from '../reconcile.ts';
+import type { TargetKind } from '../target/kinds.ts';
 import { asOurs } from './as-ours.ts';
 import { esoCatalog, esoCatalogKinds } from './catalog.ts';
 import { explainedAs, failingAs } from './reasons.ts';
@@ -24,21 +28,23 @@ import { ourStatus, theirStatus } from './status.ts';
 import { isOurStore, storeControllers } from './stores.ts';
 
 const failure = 'SecretSyncedError';
+const targetKinds: TargetKind[] = [Secret];
 
-export function esoKindControllers(world: World): AnyController[] {
+export function esoKindControllers(clock: Clock, openBackend: OpenBackend): AnyController[] {
+  const open = objectOpener(providers, openBackend);
   const secrets = defineController({
     name: inPlaceController,
     kind: EsoSecret,
     condition: 'Ready',
     reads: [...esoCatalogKinds, ...readerKinds],
     writes: [{ kind: EsoSecret, verbs: [] }],
-    owns: [secretTarget.kind],
-    patches: [secretTarget.kind, metadataOf(EsoSecret)],
-    recreate: [secretTarget.kind],
+    owns: targetKinds,
+    patches: [...targetKinds, metadataOf(EsoSecret)],
+    recreate: targetKinds,
     requestsTokens: true,
     serves: (theirs, ctx) => isServed(theirs, ctx),
     async reconcile(theirs, ctx) {
-      const outcome = await failingAs(failure, () => sync(theirs, ctx, world));
+      const outcome = await failingAs(failure, () => sync(theirs, ctx, { clock, open }));
       const { ready, stalled, status = {} } = outcome;
       const reason = ready?.reason === 'Deleted' ? 'SecretDeleted' : 'SecretSynced';
       return {
@@ -49,10 +55,10 @@ export function esoKindControllers(world: World): AnyController[] {
       };
     },
   });
-  return [secrets, ...storeControllers(world.openBackend)];
+  return [secrets, ...storeControllers(open)];
 }
 
-async function isServed(theirs: EsoSecret, ctx: SyncContext): Promise<boolean> {
+async function isServed(theirs: EsoSecret, ctx: Context<Kind>): Promise<boolean> {
   const stores = await Promise.all(
     storeRefsOf(theirs).map((ref) => ctx.get(storeKindOf(ref), { name: ref.name }, specOnly)),
   );
@@ -62,7 +68,11 @@ async function isServed(theirs: EsoSecret, ctx: SyncContext): Promise<boolean> {
   return isBereft || stores.some(isOurStore);
 }
 
-async function sync(theirs: Live<EsoSecret>, ctx: SyncContext, world: World): Promise<Reconciled> {
+async function sync(
+  theirs: Live<EsoSecret>,
+  ctx: Context<Kind>,
+  { clock, open }: Pick<Dependencies, 'clock' | 'open'>,
+): Promise<Reconciled> {
   const ours = await asOurs(ExternalSecret, theirs);
   const adopts = (await hasItsSecret(theirs, ctx)) && { [adoptAnnotation]: 'true' };
   const object: Live<SyncObject> = {
@@ -70,17 +80,18 @@ async function sync(theirs: Live<EsoSecret>, ctx: SyncContext, world: World): Pr
     metadata: { ...ours.metadata, annotations: { ...ours.metadata.annotations, ...adopts } },
     status: { ...ourStatus(theirs), observedGeneration: -1 },
   };
-  return reconcile(object, {
-    target: secretTarget,
+  return reconcile(object, ctx, {
+    clock,
+    open,
+    targetKind: Secret,
     stored: theirs,
-    ctx,
-    world,
     catalog: esoCatalog(ctx),
+    keyRefKinds: [],
   });
 }
 
 /** A Secret that was written for this very object needs no leave to be adopted. */
-async function hasItsSecret(theirs: Live<EsoSecret>, ctx: SyncContext): Promise<boolean> {
+async function hasItsSecret(theirs: Live<EsoSecret>, ctx: Context<Kind>): Promise<boolean> {
   const secret = await ctx.get(Secret, { name: targetNameOf(theirs) });
   if (!secret) return false;
   const { uid, name } = theirs.metadata;

@@ -1,7 +1,6 @@
-import type { OpenBackend } from '../../../providers/backend.ts';
 import { defineController, type AnyController } from '../../../shared/index.ts';
-import { reach } from '../backend/controller.ts';
-import { credentialKinds } from '../backend/credentials.ts';
+import { reach, type OpenObject } from '../backend/controller.ts';
+import { credentialKinds } from '../credentials.ts';
 import { EsoClusterStore, EsoStore } from '../eso/kinds.ts';
 import { ClusterExternalBackend, ExternalBackend } from '../kinds/backend.ts';
 import { asOurs } from './as-ours.ts';
@@ -22,7 +21,7 @@ export const storeTwins = {
   },
 };
 
-export function storeControllers(openBackend: OpenBackend): AnyController[] {
+export function storeControllers(open: OpenObject): AnyController[] {
   return Object.values(storeTwins).map(({ controller: name, theirs, ours }) =>
     defineController({
       name,
@@ -33,7 +32,7 @@ export function storeControllers(openBackend: OpenBackend): AnyController[] {
       serves: isOurStore,
       reconcile: (store, ctx) =>
         failingAs('InvalidProviderConfig', async () => {
-          const { ready, after } = await reach(await asOurs(ours, store), ctx, openBackend);
+          const { ready, after } = await reach(await asOurs(ours, store), ctx, open);
           const status = { capabilities: 'ReadOnly' };
           return { ready: { reason: 'Valid', message: ready.message }, status, after };
         }),

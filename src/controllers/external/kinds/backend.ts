@@ -1,19 +1,24 @@
 import * as z from 'zod';
+import type { Provider } from '../../../providers/define-provider.ts';
+import { providers } from '../../../providers/index.ts';
 import { defineKind, type ObjectOf } from '../../../shared/index.ts';
-import { apiVersion, exactlyOne, LabelSelector, NamespaceName, rules } from './fields.ts';
-import { Aws, Consul, Vault } from './providers.ts';
+import { exactlyOne, NamespaceName, rules } from '../../../shared/util/schemas.ts';
+import { apiVersion, LabelSelector } from './fields.ts';
 
 const noEffect = "Accepted, and without effect: retries and checks follow Outrigger's own rules.";
 
+export function providerField(
+  all: readonly Provider[],
+): z.ZodType<Record<string, unknown>, Record<string, unknown>> {
+  return z
+    .object(Object.fromEntries(all.map(({ name, schema }) => [name, schema.optional()])))
+    .meta(rules(exactlyOne(...all.map(({ name }) => name))))
+    .describe('Where the values are kept.');
+}
+export const ProviderField = providerField(providers);
+
 const Spec = z.object({
-  provider: z
-    .object({
-      aws: Aws.optional().describe('Secrets Manager or Parameter Store.'),
-      vault: Vault.optional().describe("Vault's KV engine."),
-      consul: Consul.optional().describe("Consul's KV store."),
-    })
-    .meta(rules(exactlyOne('aws', 'vault', 'consul')))
-    .describe('Where the values are kept.'),
+  provider: ProviderField,
   retrySettings: z.looseObject({}).optional().describe(noEffect),
   refreshInterval: z.union([z.int(), z.string()]).optional().describe(noEffect),
 });

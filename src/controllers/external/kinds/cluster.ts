@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { defineKind } from '../../../shared/index.ts';
-import { apiVersion, Duration, LabelSelector, NamespaceName, ObjectName, Texts } from './fields.ts';
+import { NamespaceName, ObjectName, Texts } from '../../../shared/util/schemas.ts';
+import { apiVersion, Duration, LabelSelector } from './fields.ts';
 import { ConfigMapSpec, SecretSpec } from './sync.ts';
 
 const Placement = z.object({

@@ -1,5 +1,6 @@
 // The entries of `data` and `dataFrom`.
 import * as z from 'zod';
+import { generators } from '../../../generators/index.ts';
 import {
   choice,
   DataKey,
@@ -9,7 +10,7 @@ import {
   optionalText,
   rules,
   Texts,
-} from './fields.ts';
+} from '../../../shared/util/schemas.ts';
 
 export const BackendRef = z.object({
   name: ObjectName.describe("The backend's name."),
@@ -36,9 +37,13 @@ const KeyRef = z
   .meta(rules({ 'may not name a Secret': "self.apiVersion != 'v1' || self.kind != 'Secret'" }));
 export type KeyRef = z.infer<typeof KeyRef>;
 
+export const generatorKindField = (all: readonly { kind: string }[]): z.ZodType<string, string> =>
+  z.enum(all.map(({ kind }) => kind)).describe("The generator's kind.");
+export const GeneratorKindField = generatorKindField(generators);
+
 const GeneratorRef = z.object({
   apiVersion: optionalText(256, 'Accepted, and without effect: generators are in outrigger.dev.'),
-  kind: z.enum(['Password', 'UUID']).describe("The generator's kind."),
+  kind: GeneratorKindField,
   name: ObjectName.describe("The generator's name."),
 });
 export type GeneratorRef = z.infer<typeof GeneratorRef>;

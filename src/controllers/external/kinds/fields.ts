@@ -1,30 +1,9 @@
 // Schemas that several kinds share.
 import * as z from 'zod';
 import { durationPattern } from '../../../shared/util/duration.ts';
-import { rules } from '../../schemas.ts';
-
-export { choice, NamespaceName, ObjectName, rules } from '../../schemas.ts';
+import { rules, Texts } from '../../../shared/util/schemas.ts';
 
 export const apiVersion = 'outrigger.dev/v1';
-
-export const DataKey = z
-  .string()
-  .max(253)
-  .regex(/^[-._a-zA-Z0-9]+$/, 'must be letters, digits, -, _ and .');
-
-export const Texts = z.record(z.string(), z.string());
-
-export const optionalText = (max: number, description: string): z.ZodOptional<z.ZodString> =>
-  z.string().max(max).optional().describe(description);
-
-export const flag = (description: string): z.ZodOptional<z.ZodBoolean> =>
-  z.boolean().optional().describe(description);
-
-/** A rule in CEL. */
-export function exactlyOne(...fields: string[]): Record<string, string> {
-  const present = fields.map((field) => `has(self.${field})`).join(', ');
-  return { [`needs exactly one of: ${fields.join(', ')}`]: `[${present}].exists_one(x, x)` };
-}
 
 const notADuration = 'must be a duration in h, m or s, such as 24h, 1h30m or 10s, or else 0';
 

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { defineKind, type ObjectOf } from '../../../shared/index.ts';
+import { choice, rules } from '../../../shared/util/schemas.ts';
 import { BackendRef, BackendSelector, DataEntry, DataFromEntry } from './entries.ts';
-import { apiVersion, choice, Duration, rules } from './fields.ts';
+import { apiVersion, Duration } from './fields.ts';
 import { ConfigMapTarget, SecretTarget } from './target.ts';
 
 const maxEntries = 500;

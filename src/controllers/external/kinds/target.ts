@@ -1,6 +1,14 @@
 import * as z from 'zod';
+import {
+  choice,
+  DataKey,
+  flag,
+  ObjectName,
+  optionalText,
+  rules,
+  Texts,
+} from '../../../shared/util/schemas.ts';
 import { DecodingStrategy } from './entries.ts';
-import { choice, DataKey, flag, ObjectName, optionalText, rules, Texts } from './fields.ts';
 
 /** Kubernetes fills the one with a ServiceAccount's token, and logs in the bearer of the other. */
 export const refusedTypes = [

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { ConfigMap, Secret } from '../../../shared/kinds.ts';
+import type { ConfigMap, Secret } from '../../../shared/kinds.ts';
 import type { Data } from '../data/keys.ts';
 
 /** What goes into a target, whatever its kind. */
@@ -15,40 +15,33 @@ export interface Content {
 export type TargetObject = Secret | ConfigMap;
 export type TargetKind = typeof Secret | typeof ConfigMap;
 
-/** A kind that holds keys and bytes. */
-export interface Target<T extends TargetObject = TargetObject> {
-  kind: TargetKind;
-  manifest(name: string, content: Content): T;
-}
-
-export const secretTarget: Target<Secret> = {
-  kind: Secret,
-  manifest: (name, { data, type, immutable, ...metadata }) => ({
+export function secretOf(name: string, { data, type, immutable, ...metadata }: Content): Secret {
+  return {
     apiVersion: 'v1',
     kind: 'Secret',
     metadata: { name, ...metadata },
     type,
     immutable,
     data: encode([...data], 'base64'),
-  }),
-};
+  };
+}
 
-export const configMapTarget: Target<ConfigMap> = {
-  kind: ConfigMap,
-  manifest(name, { data, immutable, labels, annotations, finalizers }) {
-    const { text = [], binary = [] } = Object.groupBy(data, ([, bytes]) =>
-      isUtf8(bytes) ? 'text' : 'binary',
-    );
-    return {
-      apiVersion: 'v1',
-      kind: 'ConfigMap',
-      metadata: { name, labels, annotations, finalizers },
-      immutable,
-      data: encode(text, 'utf8'),
-      binaryData: encode(binary, 'base64'),
-    };
-  },
-};
+export function configMapOf(
+  name: string,
+  { data, immutable, labels, annotations, finalizers }: Content,
+): ConfigMap {
+  const { text = [], binary = [] } = Object.groupBy(data, ([, bytes]) =>
+    isUtf8(bytes) ? 'text' : 'binary',
+  );
+  return {
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { name, labels, annotations, finalizers },
+    immutable,
+    data: encode(text, 'utf8'),
+    binaryData: encode(binary, 'base64'),
+  };
+}
 
 export function dataOf(object: TargetObject): Data {
   if (object.kind === 'Secret') return new Map(decode(object.data, 'base64'));

@@ -1,13 +1,12 @@
 // Whether a target goes with its object follows the creation policy, even while nothing can be read.
-import type { Live } from '../../../shared/index.ts';
+import type { Context, Live } from '../../../shared/index.ts';
 import { isKeptByHand } from '../../../shared/unstable.ts';
 import { controllerOf } from '../adoption/predecessors.ts';
-import { batchIn, companionOf, liveCompanion } from '../generators/companion.ts';
-import { expectsCompanion } from '../generators/mark.ts';
+import { batchIn, companionOf, liveCompanion } from '../generated/companion.ts';
+import { expectsCompanion } from '../generated/mark.ts';
 import type { SyncObject } from '../kinds/sync.ts';
-import type { SyncContext } from '../make.ts';
-import type { Target } from './kinds.ts';
-import { Placement, type Writes } from './placement.ts';
+import type { TargetKind } from './kinds.ts';
+import { Target, type Writes } from './target.ts';
 
 /**
  * After an edit of the spec, the writes that link the last target and its companion to the object, or
@@ -15,8 +14,8 @@ import { Placement, type Writes } from './placement.ts';
  */
 export async function ownershipWrites(
   object: Live<SyncObject>,
-  target: Target,
-  ctx: SyncContext,
+  kind: TargetKind,
+  ctx: Context<TargetKind>,
 ): Promise<Writes | undefined> {
   const { spec, metadata } = object;
   const name = lastTargetOf(object);
@@ -25,22 +24,22 @@ export async function ownershipWrites(
   const isOwner = spec.target.creationPolicy === 'Owner';
   const creationPolicy = isOwner ? 'Owner' : 'Orphan';
   const last = { ...spec, target: { ...spec.target, name, creationPolicy } } as const;
-  const place = new Placement({ ...object, spec: last }, target, ctx);
+  const target = new Target({ ...object, spec: last }, kind, ctx);
   const isLinked = (live: Live): boolean => controllerOf(live)?.uid === metadata.uid;
-  const isOwn = (live: Live): boolean => isLinked(live) || place.isMadeForObject(live);
+  const isOwn = (live: Live): boolean => isLinked(live) || target.isMadeForObject(live);
   const isAmiss = (live: Live | undefined): boolean =>
     live !== undefined &&
     isOwn(live) &&
     isLinked(live) !== isOwner &&
     !(isOwner && isKeptByHand(live, ctx.fieldManager));
 
-  const live = await place.live();
+  const live = await target.live();
   const companion = expectsCompanion(object) ? await liveCompanion(object, ctx) : undefined;
   const batch = batchIn(companion);
   if (![live, batch && companion].some(isAmiss)) return undefined;
   const content =
-    live && isOwn(live) ? ((await place.applied()) ?? { data: new Map() }) : undefined;
-  return { ...place.writes(content, batch && companionOf(object, batch)), patches: null };
+    live && isOwn(live) ? ((await target.applied()) ?? { data: new Map() }) : undefined;
+  return { ...target.writes(content, batch && companionOf(object, batch)), patches: null };
 }
 
 /** Nothing, unless the spec has been edited since the last sync. */

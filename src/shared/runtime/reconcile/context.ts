@@ -31,6 +31,7 @@ export class ReconcileContext implements Context<Readable, Permit> {
   readonly signal: AbortSignal;
   readonly log: Log;
   readonly fieldManager: string;
+  readonly isDryRun: boolean;
   readonly #run: Run;
   readonly #extensions: readonly Extension[];
   /** Absent in a dry run. */
@@ -42,6 +43,7 @@ export class ReconcileContext implements Context<Readable, Permit> {
     this.signal = run.signal;
     this.log = run.host.log;
     this.fieldManager = run.fieldManager;
+    this.isDryRun = run.isDryRun;
     this.#run = run;
     this.#extensions = extensions;
     this.#primary = primary;

@@ -9,6 +9,7 @@ import { bundledApp, ownModule } from '../paths.ts';
 import { projectOf, sourceName, type Project } from './project.ts';
 
 export const reconcileEntry = ownModule('functions/reconcile.ts');
+export const notifyEntry = ownModule('functions/notify.ts');
 
 /** The import of the app with its optional controllers. */
 export const wholeApp = 'outrigger:app.ts';
@@ -46,7 +47,7 @@ export async function bundle(
     banner: {
       js: "import{createRequire}from'node:module';const require=createRequire(import.meta.url);",
     },
-    plugins: [withApp(project), ownKit, lazyBuiltIns],
+    plugins: [withApp(project), withProviders(project), ownKit, lazyBuiltIns],
   }).catch(explain);
   const renamed = numbering();
   const files = outputFiles.map(({ path, text }): [string, string] => [
@@ -93,7 +94,8 @@ export async function commonBundles(): Promise<CommonBundles> {
     bundle(projectOf(bundledApp), { entryPoints: [ownModule(entry)] });
   const [notify, register, watcher] = await withEsbuild(() =>
     Promise.all([
-      build('functions/notify.ts'),
+      // The providers' clients are imported on demand, and `notify` never asks for one.
+      bundle(projectOf(bundledApp), { entryPoints: [notifyEntry], splitting: true }),
       build('functions/register.ts'),
       build('src/hosts/aws/watcher.ts'),
     ]),
@@ -103,14 +105,14 @@ export async function commonBundles(): Promise<CommonBundles> {
 
 /** Writes an app's own bundle, and the common ones. */
 export async function writeBundles(
-  reconcile: Bundle,
+  app: { reconcile: Bundle; notify?: Bundle },
   outdir: string,
   common?: CommonBundles,
 ): Promise<Bundles> {
   const { notify, register, watcher } = common ?? (await commonBundles());
   return {
-    reconcile: await writeBundle(reconcile, join(outdir, 'reconcile')),
-    notify: await writeBundle(notify, join(outdir, 'notify')),
+    reconcile: await writeBundle(app.reconcile, join(outdir, 'reconcile')),
+    notify: await writeBundle(app.notify ?? notify, join(outdir, 'notify')),
     register: await writeBundle(register, join(outdir, 'register')),
     watcher: await writeBundle(watcher, join(outdir, 'watcher')),
   };
@@ -132,6 +134,24 @@ function withApp({ appFile, root, optional = [] }: Project): Plugin {
         contents: extendedApp(appFile, optional),
         resolveDir: root,
       }));
+    },
+  };
+}
+
+/** Puts an app's providers where `notify` imports the bundled ones. */
+function withProviders({ root, hasChangeEvents }: Project): Plugin {
+  const namespace = 'providers';
+  const contents = `
+    import app from ${JSON.stringify(wholeApp)};
+    import { providersOf } from ${JSON.stringify(ownModule('src/providers/lookup.ts'))};
+    export const providers = providersOf(app);`;
+  return {
+    name: namespace,
+    setup(plugin) {
+      plugin.onResolve({ filter: /providers\/index\.[jt]s$/ }, ({ importer }) =>
+        hasChangeEvents && importer === notifyEntry ? { path: 'index.ts', namespace } : undefined,
+      );
+      plugin.onLoad({ filter: /./, namespace }, () => ({ contents, resolveDir: root }));
     },
   };
 }

@@ -11,6 +11,8 @@ export interface Project {
   root: string;
   /** To run beside the app's own. */
   optional?: readonly OptionalController[];
+  /** Its own providers have some, so `notify` needs the app. */
+  hasChangeEvents?: boolean;
 }
 
 export function projectOf(file: string): Project {

@@ -1,5 +1,6 @@
 // Why a message is a dead letter. A body that cannot be read may hold anything, so none is ever quoted.
-import { awsChanges } from '../../../providers/aws/change-events.ts';
+import { providers } from '../../../providers/index.ts';
+import { changeReader } from '../../../providers/lookup.ts';
 import { jsonOf } from '../../../shared/util/json.ts';
 import { systemRandom } from '../../../shared/util/real-system.ts';
 import { fifoEnvelope, subjectOf } from '../../../shared/messages/cluster-message.ts';
@@ -44,7 +45,7 @@ export function diagnoseForNotify(body: string): Diagnosis {
     ? message.type === 'later'
       ? subjectOf(message.message)
       : message.topic
-    : awsChanges(json)?.[0]?.location;
+    : changeReader(providers)(json, [])?.[0]?.location;
   if (about === undefined)
     return unreadable('It is no message or change event that this release knows.');
   const explanation =

@@ -1,8 +1,9 @@
 // What a SOURCE on the command line stands for.
+import { providers } from '../../../providers/index.ts';
 import { InputError } from '../../generate/errors.ts';
 import type { Reader } from '../readers.ts';
 
-const backends = ['SecretsManager', 'ParameterStore', 'Vault', 'Consul'];
+const backends = providers.flatMap(({ storeNames = [] }) => storeNames);
 
 export interface SourceName {
   /** As a spec writes it. */
@@ -11,21 +12,26 @@ export interface SourceName {
   backend: string;
 }
 
-/** A backend's name in any case, and then perhaps more of a location. */
+/** A store's name, in any case if it is a bundled one, and then perhaps more of a location. */
 export function sourceName(source: string, backend = ''): SourceName {
   if (!source.trim()) throw new InputError('Give the source, such as shared/db.');
   const [typed = '', ...more] = backend.split('/');
   const known = backends.find(
     (each) => each.toLowerCase() === typed.toLowerCase().replace(/[-_ ]/g, ''),
   );
-  if (backend && !known) throw new InputError(`Give --backend one of: ${backends.join(', ')}.`);
-  return { source: source.trim(), backend: [known, ...more].join('/') };
+  return { source: source.trim(), backend: [known ?? typed, ...more].join('/') };
 }
 
 export const backendOf = (location: string): string => location.replace(/\/.*/s, '');
 
 /** All who read the source, however they spell it. */
 export function readersOfSource(all: readonly Reader[], { source, backend }: SourceName): Reader[] {
+  const known = new Set([
+    ...backends,
+    ...all.map(({ source: { location } }) => backendOf(location)),
+  ]);
+  if (backend && !known.has(backendOf(backend)))
+    throw new InputError(`Give --backend one of: ${[...known].join(', ')}.`);
   const within = all.filter(({ source: { location } }) => location.startsWith(backend));
   const exact = within.filter(
     ({ source: { key, location } }) => key === source || location === source,

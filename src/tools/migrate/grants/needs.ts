@@ -1,13 +1,17 @@
 // What some manifests need of a cluster's grants, of IAM and of the chart.
 import * as z from 'zod';
-import type { Address } from '../../../providers/grants/check.ts';
+import type { ProviderSpec } from '../../../providers/backends.ts';
+import type { Needs } from '../../../providers/grants.ts';
+import { providers } from '../../../providers/index.ts';
+import { providerIn } from '../../../providers/lookup.ts';
 import {
   ClusterExternalBackend,
   ExternalBackend,
+  ProviderField,
 } from '../../../controllers/external/kinds/backend.ts';
-import { Aws, Consul, Vault } from '../../../controllers/external/kinds/providers.ts';
 import { SecretSpec, type SyncSpec } from '../../../controllers/external/kinds/sync.ts';
 import { TerminalError } from '../../../shared/index.ts';
+import { isRecord } from '../../../shared/kube/objects.ts';
 import { referencesOf } from '../import/references.ts';
 import { isWriter } from '../kinds.ts';
 import {
@@ -19,21 +23,16 @@ import {
   type Found,
   type Lookup,
 } from '../manifests.ts';
-import { keyPatternOf } from './keys.ts';
 
 /** Of one namespace, or of `*`. */
 export interface Need {
   namespace: string;
-  key?: Address;
-  /** The first must trust the reader role. */
-  roles?: string[];
-  server?: string;
+  /** To open the backend. The first of any `roles` must trust the reader role. */
+  login: Needs;
+  key?: { scope: Needs; keys: Needs };
   /** As the chart's `tokenAccounts` names it. */
   account?: string;
 }
-
-const Provider = z.object({ aws: Aws, vault: Vault, consul: Consul }).partial();
-type Provider = z.infer<typeof Provider>;
 
 const isOf = (kinds: { kind: string }[], { object }: Found): boolean =>
   kinds.some(({ kind }) => kind === object.kind);
@@ -94,30 +93,29 @@ function needsOf(entry: Entry, spec: SyncSpec, namespace: string, backends: Look
   const within = namespace === '*' ? undefined : namespace;
   const named = backends(ref.kind, ref.name, within);
   if (named.length === 0) throw unknown(`Give the file of the store ${ref.name} too.`);
-  return named.map(providerOf).map((provider) => {
-    const login = needOfLogin(provider, namespace);
-    const { aws } = provider;
-    const usesReaderRole = aws && !hasOwnLogin(aws) && !login.roles?.length;
-    return usesReaderRole ? { ...login, key: keyPatternOf(entry, aws) } : login;
-  });
+  const isExtract = !('remoteRef' in entry);
+  const use = isExtract
+    ? { key: entry.extract?.key, find: entry.find }
+    : { key: entry.remoteRef.key };
+  return named.map(providerOf).map((which) => ({
+    ...needOfLogin(which, namespace),
+    key: which.provider.grant.keyNeeds?.(which.spec, { ...use, isExtract }),
+  }));
 }
 
-const hasOwnLogin = ({ auth }: Aws): boolean => Boolean(auth?.jwt ?? auth?.secretRef);
-
-function needOfLogin(provider: Provider, namespace: string): Need {
-  const { aws, vault, consul } = provider;
-  const account = tokenAccountOf(provider, namespace);
-  if (aws) return { namespace, account, roles: assumedRoles(aws) };
-  return { namespace, account, server: URL.parse((vault ?? consul)?.server ?? '')?.origin };
+function needOfLogin({ provider, spec }: ProviderSpec, namespace: string): Need {
+  const ref = serviceAccountIn(spec);
+  const account = ref && `${textAt(ref, 'namespace') ?? namespace}/${textAt(ref, 'name') ?? ''}`;
+  return { namespace, account, login: provider.grant.needs(spec) };
 }
 
-/** Those that the reader role assumes, in order. */
-const assumedRoles = (aws: Aws): string[] =>
-  hasOwnLogin(aws) ? [] : [aws.additionalRoles ?? [], aws.role ?? []].flat();
-
-function tokenAccountOf({ aws, vault }: Provider, namespace: string): string | undefined {
-  const ref = (aws?.auth?.jwt ?? vault?.auth?.kubernetes)?.serviceAccountRef;
-  return ref && `${ref.namespace ?? namespace}/${ref.name}`;
+/** Each of ESO's providers calls it so, at some depth. */
+function serviceAccountIn(spec: unknown): object | undefined {
+  if (!isRecord(spec)) return undefined;
+  const { serviceAccountRef } = spec;
+  return isRecord(serviceAccountRef)
+    ? serviceAccountRef
+    : Object.values(spec).map(serviceAccountIn).find(Boolean);
 }
 
 function namespacesOf(
@@ -149,8 +147,11 @@ function specOf({ object: { spec } }: Found): SyncSpec {
   return parsed(SecretSpec, inner, 'Its spec');
 }
 
-const providerOf = ({ object }: Found): Provider =>
-  parsed(Provider, valueAt(object.spec, ['provider']), "The store's provider");
+const providerOf = ({ object }: Found): ProviderSpec =>
+  providerIn(
+    parsed(ProviderField, valueAt(object.spec, ['provider']), "The store's provider"),
+    providers,
+  );
 
 function parsed<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
   const { data, error } = schema.safeParse(value);

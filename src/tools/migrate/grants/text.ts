@@ -1,6 +1,5 @@
 import { Document, isMap, isScalar } from 'yaml';
-import type { Address } from '../../../providers/grants/check.ts';
-import { matches } from '../../../providers/grants/patterns.ts';
+import { matches, type Needs } from '../../../providers/grants.ts';
 import type { Need } from './needs.ts';
 
 const explanations: Record<string, string> = {
@@ -9,8 +8,6 @@ const explanations: Record<string, string> = {
     " Each of these roles must trust the cluster's readerRoleArn, where it trusts ESO's role now.",
   tokenAccounts: " For the chart's values.",
 };
-
-type Lists = Record<string, string[]>;
 
 /** As YAML. Namespaces that need the same share a grant. */
 export function grantsText(needs: readonly Need[]): string {
@@ -27,7 +24,7 @@ export function grantsText(needs: readonly Need[]): string {
     {
       grants,
       ...withoutEmpty({
-        trust: distinct(needs.map(({ roles }) => roles?.[0])),
+        trust: distinct(needs.map(({ login }) => login.roles?.[0])),
         tokenAccounts: distinct(needs.map(({ account }) => account)),
       }),
     },
@@ -39,26 +36,27 @@ export function grantsText(needs: readonly Need[]): string {
   return document.toString({ lineWidth: 0 });
 }
 
-/** A grant covers each of its keys in each of its accounts and regions, so each pair gets its own. */
-function grantsOf(needs: Need[]): Lists[] {
-  const keys = needs.flatMap(({ key }) => key ?? []);
-  const ofKeys = [
-    ...Map.groupBy(keys, ({ account, region }) => `${account}/${region}`).values(),
-  ].map((near) => ({
-    accounts: distinct(near.map(({ account }) => account)),
-    regions: distinct(near.map(({ region }) => region)),
-    secretsManager: patternsOf(near, 'SecretsManager'),
-    parameterStore: patternsOf(near, 'ParameterStore'),
-  }));
-  const ofLogins = {
-    roles: distinct(needs.flatMap(({ roles }) => roles)),
-    servers: distinct(needs.map(({ server }) => server)),
-  };
+/** A grant covers each of its keys in all of its scope, such as accounts and regions, so each scope gets its own. */
+function grantsOf(needs: Need[]): Needs[] {
+  const byScope = Map.groupBy(
+    needs.flatMap(({ key }) => key ?? []),
+    ({ scope }) => JSON.stringify(scope),
+  );
+  const ofKeys = [...byScope.values()].map((near) =>
+    merged(near.flatMap(({ scope, keys }) => [scope, keys])),
+  );
+  const ofLogins = Object.fromEntries(
+    Object.entries(merged(needs.map(({ login }) => login))).sort(),
+  );
   return [...ofKeys, ofLogins].map(withoutEmpty).filter((grant) => Object.keys(grant).length > 0);
 }
 
-const patternsOf = (keys: Address[], service: Address['service']): string[] =>
-  uncovered(keys.filter((key) => key.service === service).map(({ name }) => name));
+function merged(all: Needs[]): Needs {
+  const fields = [...new Set(all.flatMap((each) => Object.keys(each)))];
+  return Object.fromEntries(
+    fields.map((field) => [field, uncovered(all.flatMap((each) => each[field] ?? []))]),
+  );
+}
 
 /** Without those that another covers. */
 function uncovered(patterns: string[]): string[] {
@@ -70,5 +68,5 @@ function uncovered(patterns: string[]): string[] {
 const distinct = (texts: (string | undefined)[]): string[] =>
   [...new Set(texts.flatMap((text) => text || []))].sort();
 
-const withoutEmpty = (lists: Lists): Lists =>
+const withoutEmpty = (lists: Needs): Needs =>
   Object.fromEntries(Object.entries(lists).filter(([, list]) => list.length > 0));

@@ -10,10 +10,10 @@ import { controllerOf } from '../../../controllers/external/adoption/predecessor
 import type { EsoSecret } from '../../../controllers/external/eso/kinds.ts';
 import { esoManagerOf } from '../../../controllers/external/eso/marks.ts';
 import { theirKindOf } from '../../../controllers/external/eso/translate.ts';
-import { namesGenerator } from '../../../controllers/external/generators/entries.ts';
-import { hasGenerated } from '../../../controllers/external/generators/mark.ts';
+import { namesGenerator } from '../../../controllers/external/generated/entries.ts';
+import { hasGenerated } from '../../../controllers/external/generated/mark.ts';
 import { ExternalSecret } from '../../../controllers/external/kinds/sync.ts';
-import { renewsByInterval } from '../../../controllers/external/refresh.ts';
+import { renewsByInterval } from '../../../controllers/external/sync/refresh.ts';
 import { picked } from '../../../controllers/external/target/metadata.ts';
 import { InputError } from '../../generate/errors.ts';
 import { hasApplied } from '../../../shared/apply/field-sets.ts';

@@ -13,8 +13,8 @@ import {
   esoVersions,
 } from '../../../controllers/external/eso/kinds.ts';
 import { translate, translatedKinds } from '../../../controllers/external/eso/translate.ts';
-import { Texts } from '../../../controllers/external/kinds/fields.ts';
 import { inherited, picked } from '../../../controllers/external/target/metadata.ts';
+import { Texts } from '../../../shared/util/schemas.ts';
 import { groupOf, sameKind } from '../../../shared/kube/kind.ts';
 import { fieldOf, isRecord, type KubeObject } from '../../../shared/kube/objects.ts';
 import { writerKinds } from '../kinds.ts';

@@ -1,8 +1,10 @@
 // Reaches the backends as the user, who has neither the functions' role nor their grants.
 import { STSClient } from '@aws-sdk/client-sts';
-import type { OpenBackend } from '../../../providers/backend.ts';
-import { backends } from '../../../providers/open.ts';
-import type { AwsKeys } from '../../../providers/providers.ts';
+import { aws } from '../../../providers/aws/index.ts';
+import { openAws } from '../../../providers/aws/open.ts';
+import type { AwsKeys } from '../../../providers/aws/sessions.ts';
+import { backendOpener, tenantContext, type OpenBackend } from '../../../providers/backends.ts';
+import { defineProvider } from '../../../providers/define-provider.ts';
 import { messageOf } from '../../generate/errors.ts';
 import { systemClock } from '../../../shared/util/real-system.ts';
 import { TerminalError } from '../../../shared/index.ts';
@@ -10,22 +12,25 @@ import { Grant } from '../../../shared/kit/cluster.ts';
 
 /** A manifest under review could send any credential that the user can read to a server of its choice. */
 export function usersBackends(isAllowed: (origin: string) => boolean): OpenBackend {
-  const open = backends(systemClock);
+  const open = backendOpener(systemClock);
   let keys: Promise<AwsKeys> | undefined;
-  return async (provider, tenant) => {
-    if ('aws' in provider) {
-      const { aws } = provider;
-      const credentials = aws.credentials ?? { keys: await (keys ??= usersKeys(aws.region)) };
-      return open({ aws: { ...aws, credentials } }, tenant);
-    }
-    const { url } = ('vault' in provider ? provider.vault : provider.consul).server;
-    const origin = URL.parse(url)?.origin ?? url;
-    if (!isAllowed(origin)) {
+  const awsAsUser = defineProvider({
+    ...aws,
+    open: (spec, ctx) => openAws(spec, ctx, () => (keys ??= usersKeys(spec.region))),
+  });
+  return async ({ provider, spec }, tenant) => {
+    const needs = provider.grant.needs(spec);
+    const origin = needs.servers?.find((each) => !isAllowed(each));
+    if (origin) {
       const message = `Its backend in the cluster does not name ${origin}. To send credentials there, give --allow-server ${origin}`;
       throw new TerminalError('Forbidden', message);
     }
-    const grants = [{ ...Grant.parse({ namespaces: ['*'] }), servers: [origin] }];
-    return open(provider, { ...tenant, cluster: { ...tenant.cluster, grants } });
+    const cluster = {
+      ...tenant.cluster,
+      grants: [{ ...Grant.parse({ namespaces: ['*'] }), ...needs }],
+    };
+    const granted = tenantContext({ cluster, namespace: tenant.namespace }, tenant);
+    return open({ provider: provider === aws ? awsAsUser : provider, spec }, granted);
   };
 }
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { fit } from '../../../controllers/external/eso/fit.ts';
-import { Texts } from '../../../controllers/external/kinds/fields.ts';
+import { Texts } from '../../../shared/util/schemas.ts';
 import { isRecord, type KubeObject } from '../../../shared/kube/objects.ts';
 import type { UserCluster } from '../cluster.ts';
 import { importObjects, oursAmong } from '../import/objects.ts';

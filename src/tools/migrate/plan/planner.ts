@@ -3,11 +3,7 @@ import pLimit from 'p-limit';
 import { adoptAnnotation, isReleased } from '../../../controllers/external/adoption/annotations.ts';
 import { externalControllers } from '../../../controllers/external/index.ts';
 import { ExternalSecret, SecretSpec } from '../../../controllers/external/kinds/sync.ts';
-import {
-  configMapTarget,
-  secretTarget,
-  type TargetKind,
-} from '../../../controllers/external/target/kinds.ts';
+import type { TargetKind } from '../../../controllers/external/target/kinds.ts';
 import { templatesMakeKeys } from '../../../controllers/external/target/render.ts';
 import { dryRun } from '../../../hosts/memory/dry-run.ts';
 import type { Adoption } from '../../../shared/apply/adoption.ts';
@@ -15,6 +11,7 @@ import { hasApplied } from '../../../shared/apply/field-sets.ts';
 import { isMadeFor, ownerOf } from '../../../shared/apply/ownership.ts';
 import { TerminalError, type AnyController } from '../../../shared/index.ts';
 import type { AnyOutcome } from '../../../shared/kit/controller.ts';
+import { ConfigMap, Secret } from '../../../shared/kube/built-in.ts';
 import { sameKind } from '../../../shared/kube/kind.ts';
 import {
   objectText,
@@ -58,7 +55,8 @@ export class Planner {
       clock: systemClock,
       openBackend,
       keyRefKinds: [],
-      isPlan: true,
+      // That changes no key, and would take up the one reconcile that a plan runs.
+      fixOwnership: () => Promise.resolve(undefined),
     });
   }
 
@@ -66,7 +64,7 @@ export class Planner {
   async plansOf(given: KubeObject): Promise<Plan[]> {
     const object = objectText(given);
     try {
-      const { live, outcome, manager } = await this.#limit(() => this.#rehearsed(given));
+      const { live, outcome, manager } = await this.#limit(() => this.#dryRun(given));
       if (isReleased(live)) return [];
       if (outcome.stalled) throw new TerminalError(outcome.stalled.reason, outcome.stalled.message);
       if (live.metadata.namespace === undefined) {
@@ -82,9 +80,7 @@ export class Planner {
     }
   }
 
-  async #rehearsed(
-    given: KubeObject,
-  ): Promise<{ live: Live; outcome: AnyOutcome; manager: string }> {
+  async #dryRun(given: KubeObject): Promise<{ live: Live; outcome: AnyOutcome; manager: string }> {
     const kind = ourKindOf(given);
     const controller = this.#controllers.find((each) => sameKind(each.kind, given));
     if (!kind || !controller) throw new Error(`No controller serves ${given.kind}.`);
@@ -133,7 +129,7 @@ function madeKeys(object: Live | undefined): boolean {
 
 function targetOf({ kind, metadata, spec }: Live): ObjectRef & { kind: TargetKind } {
   return {
-    kind: (kind === ExternalSecret.kind ? secretTarget : configMapTarget).kind,
+    kind: kind === ExternalSecret.kind ? Secret : ConfigMap,
     namespace: metadata.namespace,
     name: textAt(spec, 'target', 'name') ?? metadata.name,
   };

@@ -3,6 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { EsoSecret } from '../../../controllers/external/eso/kinds.ts';
 import { theirKindOf, translate } from '../../../controllers/external/eso/translate.ts';
 import { asOurs } from '../../../controllers/external/in-place/as-ours.ts';
+import { ProviderField } from '../../../controllers/external/kinds/backend.ts';
+import { providers } from '../../../providers/index.ts';
+import { TerminalError } from '../../../shared/index.ts';
 import type { Kube, ListOptions } from '../../../shared/kube/client.ts';
 import { sameKind, type Kind, type Resource } from '../../../shared/kube/kind.ts';
 import {
@@ -13,7 +16,7 @@ import {
 } from '../../../shared/kube/objects.ts';
 import type { UserCluster } from '../cluster.ts';
 import { ourKindOf, writerKinds } from '../kinds.ts';
-import { textAt } from '../manifests.ts';
+import { valueAt } from '../manifests.ts';
 
 const refuse = (): Promise<never> => Promise.reject(new Error('A plan writes nothing.'));
 
@@ -23,7 +26,6 @@ export class Stage implements Kube {
   readonly page = refuse;
   readonly create = refuse;
   readonly update = refuse;
-  readonly patch = refuse;
   readonly apply = refuse;
   readonly delete = refuse;
   readonly #cluster: UserCluster;
@@ -49,16 +51,24 @@ export class Stage implements Kube {
     return sameKind(resource, EsoSecret) ? [] : this.#cluster.kube.list(resource, options);
   }
 
+  /** As a dry run: a controller may patch in passing, and nothing changes. */
+  async patch(resource: Resource, ref: ObjectRef): Promise<Live> {
+    return (await this.get(resource, ref)) ?? refuse();
+  }
+
   token(account: ObjectRef, audiences: readonly string[]): Promise<string> {
     return this.#cluster.kube.token(account, audiences);
   }
 
   noteServer(backend: KubeObject | undefined): void {
-    for (const provider of ['vault', 'consul']) {
-      const origin = URL.parse(
-        textAt(backend, 'spec', 'provider', provider, 'server') ?? '',
-      )?.origin;
-      if (origin) this.knownServers.add(origin);
+    const specs = ProviderField.safeParse(valueAt(backend, ['spec', 'provider'])).data ?? {};
+    for (const { name, grant } of providers.filter((each) => specs[each.name])) {
+      try {
+        for (const origin of grant.needs(specs[name]).servers ?? []) this.knownServers.add(origin);
+      } catch (error) {
+        // Whoever reads through it is told what is wrong with it.
+        if (!(error instanceof TerminalError)) throw error;
+      }
     }
   }
 

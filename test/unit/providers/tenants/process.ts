@@ -1,7 +1,7 @@
 import { ConfigMap } from 'outrigger/kinds';
+import { backendOpener } from '../../../../src/providers/backends.ts';
 import { externalControllers } from '../../../../src/controllers/external/index.ts';
 import { dryRun } from '../../../../src/hosts/memory/dry-run.ts';
-import { backends } from '../../../../src/providers/open.ts';
 import { Grant } from '../../../../src/shared/kit/cluster.ts';
 import { systemClock } from '../../../../src/shared/util/real-system.ts';
 import { silentLog } from '../../../../src/shared/util/system.ts';
@@ -27,7 +27,7 @@ export const secretIn = (namespace, name, values) => ({
 /** One function's process, in which nothing expires and each reading is new enough to be shared. */
 export function warmProcess() {
   const clock = { ...systemClock, now: () => 1000 };
-  const open = backends(clock);
+  const open = backendOpener(clock);
   const eager = (source) => ({
     ...source,
     read: (ref, signal) => source.read(ref, signal, { since: 0 }),

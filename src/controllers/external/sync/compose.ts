@@ -1,0 +1,49 @@
+// From what was fetched and generated to a target's content. It may run more than once in a reconcile.
+import { ConfigMap, Secret } from '../../../shared/kinds.ts';
+import { assemble, type Assembled, type Ingredients } from '../data/assemble.ts';
+import type { Data } from '../data/keys.ts';
+import { generatedEntries } from '../generated/entries.ts';
+import type { GeneratedValues } from '../generated/values.ts';
+import type { SyncInputs } from './inputs.ts';
+import { dataOf, type Content } from '../target/kinds.ts';
+import { render } from '../target/render.ts';
+import { Templates } from '../templates.ts';
+
+interface Composed extends Omit<Assembled, 'data'> {
+  content: Content;
+  warnings: string[];
+  /** The versions of the objects that templates were read from. */
+  stamps: (string | undefined)[];
+  isVolatile: boolean;
+}
+
+export async function compose(
+  { object: { spec }, ctx, target, refresh, catalog }: SyncInputs,
+  fetched: Ingredients['fetched'],
+  values: GeneratedValues,
+): Promise<Composed> {
+  const { template, deletionPolicy } = spec.target;
+  const warnings = new Set<string>();
+  const stamps: Composed['stamps'] = [];
+  const tools = {
+    templates: new Templates(values, {
+      now: () => Date.parse(refresh.time),
+      keyedDigest: (inputs) => ctx.digest(...inputs),
+    }),
+    signal: ctx.signal,
+    warn: (warning: string) => void warnings.add(warning),
+    async load(kind: 'ConfigMap' | 'Secret', name: string): Promise<Data | undefined> {
+      const live = await ctx.get(kind === 'Secret' ? Secret : ConfigMap, { name });
+      stamps.push(live?.metadata.resourceVersion);
+      return live && dataOf(live);
+    },
+  };
+  const generated = await generatedEntries(spec, catalog, values, ctx);
+  const isPlain = target.kind === ConfigMap;
+  const { data, ...found } = await assemble(spec, { ...tools, fetched, generated, isPlain });
+  const isGone = deletionPolicy !== 'Retain' && found.isGone;
+  const content = template && !isGone ? await render(template, data, tools) : { data };
+  values.checkCount();
+  const isVolatile = tools.templates.areVolatile;
+  return { ...found, isGone, content, warnings: [...warnings], stamps, isVolatile };
+}

@@ -1,0 +1,77 @@
+// Which keys the cluster's reader role may read for a tenant.
+import { TerminalError } from '../../shared/index.ts';
+import type { Grant } from '../../shared/unstable.ts';
+import { expand, forbidden, grantsOf, matches, type Tenant } from '../grants.ts';
+import type { Address, AwsService } from './addresses.ts';
+
+/** Where Secrets Manager holds the clusters' kubeconfigs. Not even a grant of `*` covers it. */
+export const kubeconfigFolder = 'outrigger_clusters/';
+
+export function keysOf(grant: Grant, service: AwsService): string[] {
+  return service === 'SecretsManager' ? grant.secretsManager : grant.parameterStore;
+}
+
+/** Each method but `coversAll` throws `Forbidden`, or returns. */
+export interface KeyGuard {
+  key(address: Address): void;
+  /** Some key that begins with the name must be granted. */
+  prefix(address: Address): void;
+  /** Whether every key that begins with the name is granted. */
+  coversAll(address: Address): boolean;
+  /** A tenant with no key in a region's service may not so much as call it. */
+  service(service: AwsService, region: string): void;
+}
+
+const allow = (): void => undefined;
+
+/** For credentials that the tenant brought or a role that it is granted: IAM alone decides. */
+export const unguarded: KeyGuard = {
+  key: allow,
+  prefix: allow,
+  service: allow,
+  coversAll: () => true,
+};
+
+/** For the cluster's reader role. */
+export function keyGuard(tenant: Tenant): KeyGuard {
+  const grantsAt = (region: string): Grant[] =>
+    grantsOf(tenant).filter(({ regions }) => regions.some((pattern) => matches(pattern, region)));
+
+  const isGranted = ({ service, account, region, name }: Address, fits: typeof matches): boolean =>
+    tenant.namespace !== undefined &&
+    grantsAt(region)
+      .filter(({ accounts }) => accounts.includes(account))
+      .some((grant) => keysOf(grant, service).some((key) => fits(expand(key, tenant), name)));
+
+  const check = (address: Address, fits: typeof matches, what: string): void => {
+    if (isGranted(address, fits)) return;
+    const { service, account, region } = address;
+    throw forbidden(tenant, `${what} in ${service} (${account}, ${region})`);
+  };
+
+  return {
+    key(address) {
+      if (address.service === 'SecretsManager' && address.name.startsWith(kubeconfigFolder)) {
+        throw new TerminalError('Forbidden', `No grant covers ${kubeconfigFolder}.`);
+      }
+      check(address, matches, address.name);
+    },
+    prefix: (address) => check(address, mayMatch, `any key under ${JSON.stringify(address.name)}`),
+    coversAll: (address) => isGranted(address, matchesAll),
+    service(service, region) {
+      if (grantsAt(region).some((grant) => keysOf(grant, service).length > 0)) return;
+      throw forbidden(tenant, `${service} in ${region}`);
+    },
+  };
+}
+
+/** Whether the pattern matches some text that begins so. */
+function mayMatch(pattern: string, prefix: string): boolean {
+  const [head = ''] = pattern.split('*');
+  return head.startsWith(prefix) || (head !== pattern && prefix.startsWith(head));
+}
+
+/** Whether the pattern matches every text that begins so. */
+function matchesAll(pattern: string, prefix: string): boolean {
+  return pattern.endsWith('*') && matches(pattern, prefix);
+}

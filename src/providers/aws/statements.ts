@@ -1,0 +1,126 @@
+// The grants again, as the IAM statements of a cluster's reader role. A property test holds the two together.
+import type { Grant } from '../../shared/unstable.ts';
+import { expand, type Grantee, type Statement } from '../grants.ts';
+import { probeName } from '../store.ts';
+import type { AwsService } from './addresses.ts';
+import { keysOf, kubeconfigFolder } from './grants.ts';
+
+/** The tags of the reader role's sessions. */
+export const clusterTag = 'outrigger-cluster';
+export const namespaceTag = 'outrigger-namespace';
+
+/** No namespace can be named so, so no grant on `${namespace}` opens to it. */
+export const noNamespace = '-';
+
+interface Service {
+  name: AwsService;
+  prefix: string;
+  reads: string[];
+  /** IAM cannot narrow this to some names. It gives no value. */
+  list: string;
+  probe: { action: string; resource: string };
+  resource(pattern: string): string;
+}
+
+const services: Service[] = [
+  {
+    name: 'SecretsManager',
+    prefix: 'secretsmanager',
+    reads: ['GetSecretValue', 'DescribeSecret', 'ListSecretVersionIds'],
+    list: 'ListSecrets',
+    probe: { action: 'DescribeSecret', resource: `secret:${probeName}*` },
+    // An ARN ends in six random characters. A closing * would take them in, but then `a-*` would match `a`.
+    resource: (pattern) => `secret:${pattern}${/(^|\/)\*$/.test(pattern) ? '' : '-??????'}`,
+  },
+  {
+    name: 'ParameterStore',
+    prefix: 'ssm',
+    reads: ['GetParameter', 'GetParameters', 'ListTagsForResource'],
+    list: 'DescribeParameters',
+    probe: { action: 'GetParameters', resource: `parameter/${probeName}` },
+    resource: (pattern) => `parameter${pattern}`,
+  },
+];
+
+const tagKey = `aws:PrincipalTag/${namespaceTag}`;
+const assume = ['sts:AssumeRole', 'sts:TagSession'];
+
+export function readerStatements(cluster: Grantee, partition: string): Statement[] {
+  // A cluster's backend is tried with no namespace, and may name the role of any.
+  const anyRole = cluster.grants
+    .flatMap(({ roles }) => roles)
+    .map((role) => expand(role, { cluster, namespace: undefined }));
+  const statements: Statement[] = [
+    ...services.flatMap((service) => serviceStatements(service, cluster.grants, partition)),
+    ...cluster.grants.flatMap((grant) => grantStatements(grant, cluster, partition)),
+    allow(assume, anyRole, { [tagKey]: [noNamespace] }),
+    {
+      Effect: 'Deny',
+      Action: ['secretsmanager:*'],
+      Resource: [`arn:${partition}:secretsmanager:*:*:secret:${kubeconfigFolder}*`],
+    },
+  ];
+  return statements.filter(({ Resource }) => Resource.length > 0);
+}
+
+function serviceStatements(service: Service, grants: Grant[], partition: string): Statement[] {
+  const { name, prefix, list, probe } = service;
+  const regions = grants.flatMap((grant) => (keysOf(grant, name).length > 0 ? grant.regions : []));
+  if (regions.length === 0) return [];
+  return [
+    allow([`${prefix}:${list}`], ['*'], { 'aws:RequestedRegion': [...new Set(regions)] }),
+    // It would do to be denied this, but a denial in CloudTrail should mean something.
+    allow([`${prefix}:${probe.action}`], [`arn:${partition}:${prefix}:*:*:${probe.resource}`]),
+  ];
+}
+
+function grantStatements(grant: Grant, cluster: Grantee, partition: string): Statement[] {
+  // Only IAM checks the KMS keys that the secrets and parameters are encrypted with.
+  const { namespaces, regions, accounts, kmsKeys = [] } = grant;
+  if (namespaces.length === 0) return [];
+  const inIam = (pattern: string): string =>
+    expand(pattern, { cluster, namespace: `\${${tagKey}}` });
+  const places = regions.flatMap((region) => accounts.map((account) => `${region}:${account}`));
+  const used = services.filter(({ name }) => keysOf(grant, name).length > 0);
+
+  const reads = used.flatMap(({ prefix, reads }) => reads.map((read) => `${prefix}:${read}`));
+  const keys = used.flatMap((service) =>
+    keysOf(grant, service.name).flatMap((key) =>
+      places.map(
+        (place) => `arn:${partition}:${service.prefix}:${place}:${service.resource(inIam(key))}`,
+      ),
+    ),
+  );
+  const via = used.flatMap(({ prefix }) =>
+    regions.map((region) => `${prefix}.${region}.amazonaws.com`),
+  );
+  const whom = { [tagKey]: namespaces };
+  // IAM checks only the path of GetParametersByPath, and the call gives all that is under it.
+  const parameters = keys.filter((key) => key.startsWith(`arn:${partition}:ssm:`));
+  const exact = parameters.filter((key) => !key.endsWith('*'));
+  const readers =
+    exact.length === parameters.length
+      ? [allow(reads, keys, whom)]
+      : [
+          allow(
+            [...reads, 'ssm:GetParametersByPath'],
+            keys.filter((key) => !exact.includes(key)),
+            whom,
+          ),
+          allow(reads, exact, whom),
+        ];
+  return [
+    ...readers,
+    allow(['kms:Decrypt'], via.length > 0 ? kmsKeys : [], { ...whom, 'kms:ViaService': via }),
+    allow(assume, grant.roles.map(inIam), whom),
+  ];
+}
+
+function allow(
+  Action: string[],
+  resources: string[],
+  StringLike?: Record<string, string[]>,
+): Statement {
+  const Resource = [...new Set(resources)];
+  return { Effect: 'Allow', Action, Resource, ...(StringLike && { Condition: { StringLike } }) };
+}

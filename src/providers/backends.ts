@@ -1,0 +1,46 @@
+import { digest } from '../shared/util/digest.ts';
+import type { Clock } from '../shared/util/system.ts';
+import type { Credentials } from './credentials.ts';
+import type { Provider, ProviderContext, TenantContext } from './define-provider.ts';
+import { throwWithoutValues } from './faults.ts';
+import { authorize, type Tenant } from './grants.ts';
+import { Server } from './server.ts';
+import { backendMaker, type Backend } from './sources.ts';
+
+/** A provider, with what a backend has under its name. */
+export interface ProviderSpec {
+  provider: Provider;
+  spec: unknown;
+}
+
+/** Checks what the spec needs of the grants, and then has its provider open the store. */
+export type OpenBackend = (which: ProviderSpec, tenant: TenantContext) => Promise<Backend>;
+
+/** The backends that it opens share their logins and reads, so make one for the process. */
+export function backendOpener(clock: Clock): OpenBackend {
+  const backendOf = backendMaker(clock);
+  const instances: object[] = [];
+  const shared: ProviderContext['shared'] = (Class) => {
+    for (const each of instances) if (each instanceof Class) return each;
+    instances.push(new Class(clock));
+    return shared(Class);
+  };
+  return async ({ provider, spec }, tenant) => {
+    authorize(tenant, provider.grant.needs(spec));
+    const ctx = { ...tenant, clock, shared };
+    const store = await Promise.try(() => provider.open(spec, ctx)).catch(throwWithoutValues);
+    return backendOf(
+      store,
+      digest(ctx.cluster.name, ctx.namespace, ctx.object, provider.name, spec),
+    );
+  };
+}
+
+export function tenantContext(tenant: Tenant, credentials: Credentials): TenantContext {
+  return {
+    ...credentials,
+    ...tenant,
+    server: (spec) => Server.open(spec, tenant, credentials),
+    authorize: (field, name) => authorize(tenant, { [field]: [name] }),
+  };
+}

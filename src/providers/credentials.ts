@@ -1,0 +1,22 @@
+import type { Reference, SecretKeyRef } from './fields.ts';
+
+/** Follows a spec's references for one namespace. A change to what they name wakes whoever used it. */
+export interface Credentials {
+  /** The object whose spec has the references. */
+  object: { kind: string; name: string };
+  /** The text under a key, without the white space around it. */
+  secret(ref: SecretKeyRef, kind?: 'Secret' | 'ConfigMap'): Promise<string>;
+  serviceAccount(ref: Reference): Promise<Account>;
+}
+
+export interface Account {
+  annotations: Record<string, string>;
+  token(audiences: string[]): Token;
+}
+
+/** A token that is made only when a login needs one. */
+export interface Token {
+  /** Differs whenever the token would stand for somebody else. */
+  id: string;
+  request(): Promise<string>;
+}

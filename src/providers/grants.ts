@@ -1,0 +1,99 @@
+// What a tenant may use. Nothing is allowed unless one of its cluster's grants covers it.
+import type * as z from 'zod';
+import { TerminalError } from '../shared/index.ts';
+import type { Cluster, Grant } from '../shared/unstable.ts';
+
+/** On whose behalf a backend is used. Without a namespace, it can be reached but nothing read. */
+export interface Tenant {
+  cluster: Cluster;
+  namespace: string | undefined;
+}
+
+/** Names, by the field of a grant that must cover them, such as `servers`. */
+export type Needs = Record<string, string[]>;
+
+/** How a provider's backends, or a generator's objects, are granted. */
+export interface GrantRules<Spec> {
+  /** What a spec needs. Unless all of it is granted, the reason is `Forbidden`, and no call is made. */
+  needs(spec: Spec): Needs;
+  /** The fields that it adds to a grant. Each is a list, and this is the schema of one pattern in it. */
+  fields?: Record<string, z.ZodType<string>>;
+  /** The least grant for one entry of an ExternalSecret, which `import --grants` prints. */
+  keyNeeds?(spec: Spec, entry: KeyUse): { scope: Needs; keys: Needs } | undefined;
+  /** The same grants for the cluster's reader role in IAM, which only bundled providers can use. */
+  statements?(cluster: Grantee, partition: string): Statement[];
+}
+
+/** With neither `key` nor `find`, only the cluster knows what the entry reads. */
+export interface KeyUse {
+  key?: string;
+  isExtract: boolean;
+  find?: { path?: string; name?: { regexp?: string } };
+}
+
+export type Grantee = Pick<Cluster, 'name' | 'grants'>;
+
+export interface Statement {
+  Effect: 'Allow' | 'Deny';
+  Action: string[];
+  Resource: string[];
+  Condition?: { StringLike: Record<string, string[]> };
+}
+
+export function authorize(tenant: Tenant, needs: Needs): void {
+  for (const [field, names] of Object.entries(needs)) {
+    const patterns = grantsOf(tenant).flatMap((grant) => grant[field] ?? []);
+    // A `*` in an origin could stand for the dots of somebody else's host.
+    const isGranted = (name: string): boolean =>
+      patterns.some((each) =>
+        field === 'servers' ? each === name : matches(expand(each, tenant), name),
+      );
+    const refused = names.find((name) => !isGranted(name));
+    if (refused !== undefined) throw forbidden(tenant, `the ${field.replace(/s$/, '')} ${refused}`);
+  }
+}
+
+export function isForbidden(error: unknown): boolean {
+  return error instanceof TerminalError && error.reason === 'Forbidden';
+}
+
+export function grantsOf({ cluster, namespace }: Tenant): Grant[] {
+  return cluster.grants.filter(
+    ({ namespaces }) =>
+      namespace === undefined || namespaces.some((pattern) => matches(pattern, namespace)),
+  );
+}
+
+export function forbidden({ cluster, namespace }: Tenant, what: string): TerminalError {
+  const who =
+    namespace === undefined
+      ? `Cluster ${cluster.name}`
+      : `Namespace ${namespace} of cluster ${cluster.name}`;
+  return new TerminalError(
+    'Forbidden',
+    `${who} has no grant for ${what}. An operator can widen the cluster's grants in the registry.`,
+  );
+}
+
+/** With no namespace, a pattern stands for what it would in any. */
+export function expand(
+  pattern: string,
+  { cluster, namespace = '*' }: { cluster: { name: string }; namespace: string | undefined },
+): string {
+  return pattern.replaceAll('${cluster}', cluster.name).replaceAll('${namespace}', () => namespace);
+}
+
+/** As in IAM, `*` stands for any characters, slashes included. Never backtracks. */
+export function matches(pattern: string, text: string): boolean {
+  const [head = '', ...middle] = pattern.split('*');
+  const tail = middle.pop();
+  if (tail === undefined) return text === head;
+  if (!text.startsWith(head)) return false;
+  let position = head.length;
+  for (const part of middle) {
+    const found = text.indexOf(part, position);
+    if (found < 0) return false;
+    position = found + part.length;
+  }
+  return text.slice(position).endsWith(tail);
+}
