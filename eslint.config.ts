@@ -2,6 +2,7 @@ import js from '@eslint/js';
 import { createNodeResolver, importX } from 'eslint-plugin-import-x';
 import { defineConfig } from 'eslint/config';
 import ts from 'typescript-eslint';
+import { noImportCycles } from './scripts/no-import-cycles.ts';
 
 const shared = (...parts: string[]): string[] => parts.map((part) => `src/shared/${part}`);
 const tools = (...parts: string[]): string[] => parts.map((part) => `src/tools/${part}`);
@@ -66,7 +67,7 @@ export default defineConfig(
   ts.configs.strictTypeChecked,
   {
     languageOptions: { parserOptions: { projectService: true } },
-    plugins: { 'import-x': importX },
+    plugins: { 'import-x': importX, own: { rules: { 'no-import-cycles': noImportCycles } } },
     // Without the first condition, `outrigger` would resolve to whatever dist/ holds.
     settings: {
       'import-x/resolver-next': [
@@ -75,6 +76,7 @@ export default defineConfig(
     },
     rules: {
       'import-x/no-restricted-paths': ['error', { zones }],
+      'own/no-import-cycles': 'error',
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],

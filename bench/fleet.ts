@@ -2,9 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { SecretsManager } from '@aws-sdk/client-secrets-manager';
 import pLimit from 'p-limit';
 import { region } from '../src/local/aws/account.ts';
+import type { LocalCluster } from '../src/local/cell.ts';
 import { callApi } from '../src/local/kubernetes/api.ts';
 import { poll } from '../src/local/polling.ts';
-import type { LocalCluster, Stack } from '../src/local/stack.ts';
+import type { Stack } from '../src/local/stack.ts';
 import { Namespace, Secret } from '../src/shared/kinds.ts';
 import { KubeClient } from '../src/shared/kube/client.ts';
 import type { Resource } from '../src/shared/kube/kind.ts';
@@ -12,7 +13,7 @@ import { fieldOf, type Live, type ObjectRef } from '../src/shared/kube/objects.t
 import { collectionPath } from '../src/shared/kube/paths.ts';
 import { conditionsOf } from '../src/shared/runtime/reporting/conditions.ts';
 import { finishAll } from '../src/shared/util/waiting.ts';
-import type { Api, Operator } from './contenders/contender.ts';
+import type { Api, Operator, Reader } from './contenders/contender.ts';
 import { Observer } from './observer.ts';
 import { forgetDelayed } from './queues.ts';
 import { range } from './sample.ts';
@@ -24,12 +25,6 @@ export interface Shape {
   clusters?: number;
   /** Default: that of both operators, an hour. */
   refreshInterval?: string;
-}
-
-export interface Reader {
-  cluster: LocalCluster;
-  ref: ObjectRef;
-  key: string;
 }
 
 const callMs = 10 * 60_000;

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { createInterface } from 'node:readline';
-import type { LocalCluster } from '../src/local/stack.ts';
+import type { LocalCluster } from '../src/local/cell.ts';
 import type { Resource } from '../src/shared/kube/kind.ts';
 import type { Live } from '../src/shared/kube/objects.ts';
 import { collectionPath, withQuery } from '../src/shared/kube/paths.ts';

@@ -7,7 +7,7 @@ import { parse } from 'yaml';
 import * as z from 'zod';
 import { OwnProviders, ownProvidersFile } from '../src/tools/build/own-providers.ts';
 import { bundledApp, inPackage } from '../src/tools/build/paths.ts';
-import type { CellProps } from './cell.ts';
+import type { CellProps } from './props.ts';
 import { mistake } from './mistake.ts';
 
 export interface BuiltApp {

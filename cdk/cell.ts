@@ -1,10 +1,7 @@
+// The two constructs. Each names the other in its props, so they share a file.
 import { Stack, Stage } from 'aws-cdk-lib';
-import type * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as iam from 'aws-cdk-lib/aws-iam';
-import type * as kms from 'aws-cdk-lib/aws-kms';
 import type * as lambda from 'aws-cdk-lib/aws-lambda';
-import type * as logs from 'aws-cdk-lib/aws-logs';
-import type * as sns from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
 import { mappingSettings, queueSettings } from '../src/tools/build/infrastructure.ts';
 import {
@@ -15,54 +12,32 @@ import {
 } from '../src/tools/build/names.ts';
 import { builtApp } from './built-app.ts';
 import { deliverChanges } from './change-events.ts';
-import type { CellParts } from './cluster/cell-parts.ts';
 import { createCluster } from './cluster/cluster.ts';
 import { planOf, type ClusterPlan } from './cluster/plan.ts';
-import type { ClusterProps, RegisteredCluster } from './cluster/props.ts';
+import type { ClusterOptions, RegisteredCluster } from './cluster/props.ts';
 import { Encryption } from './encryption.ts';
 import { createFunctions } from './functions.ts';
 import { Inbox } from './inbox.ts';
 import { mistake } from './mistake.ts';
 import { Monitoring } from './monitoring/monitoring.ts';
+import type { CellParts } from './parts.ts';
 import { describeCell, peoplesPolicies } from './people.ts';
 import { Place } from './place.ts';
-import { createSpokeBus } from './spoke-bus.ts';
+import type { CellProps } from './props.ts';
+import { checkSpoke, createForwarder, createSpokeBus } from './spokes.ts';
 import { createTables } from './tables.ts';
 
-export interface CellProps {
+export interface ClusterProps extends ClusterOptions {
   /**
-   * Starts the names of its queues and roles: up to 20 of a-z, 0-9 and inner hyphens. To change it
-   * replaces them, and each chart then needs its new values.
-   * @defaultValue `outrigger-` and a digest of the stack's name and the construct's path
+   * Where the cluster is.
+   * @defaultValue the cell's account and region
    */
-  readonly name?: string;
+  readonly clusterIn?: Spoke;
   /**
-   * The file whose default export is `defineApp(…)`.
-   * @defaultValue the bundled controllers
+   * Where its secrets are: the reader role is made in this account, and a key's name is looked up in it.
+   * @defaultValue where the cluster is
    */
-  readonly app?: string;
-  /**
-   * Bundled controllers to run beside the app's. They need wide rights in each cluster.
-   * @defaultValue none
-   */
-  readonly optionalControllers?: ('rollout' | 'ca-injection' | 'in-place' | 'access')[];
-  /**
-   * For the queues, the tables and the logs. None of them holds a secret's value.
-   * @defaultValue keys that AWS owns
-   */
-  readonly encryptionKey?: kms.IKey;
-  /** For every role that is made in this account. */
-  readonly permissionsBoundary?: iam.IManagedPolicy;
-  /** Where `reconcile` runs, to reach private endpoints. */
-  readonly vpc?: ec2.IVpc;
-  /** @defaultValue the private subnets */
-  readonly vpcSubnets?: ec2.SubnetSelection;
-  /** @defaultValue a new one, which allows all outbound traffic */
-  readonly securityGroups?: ec2.ISecurityGroup[];
-  /** Hears of each alarm, and of its end. */
-  readonly alarmTopic?: sns.ITopic;
-  /** @defaultValue three months */
-  readonly logRetention?: logs.RetentionDays;
+  readonly secretsIn?: Spoke | Cell;
 }
 
 /** Runs one app for up to 100 clusters: the functions, queues, tables, rules, alarms and dashboard. */
@@ -76,12 +51,14 @@ export class Cell extends Construct {
   readonly operatorPolicy: iam.IManagedPolicy;
   /** @internal */
   readonly parts: CellParts;
+  /** @internal */
+  readonly place = new Place(this);
   readonly #spokes: Place[] = [];
   readonly #clusters: ClusterPlan[] = [];
 
   constructor(scope: Construct, id: string, props: CellProps = {}) {
     super(scope, id);
-    const home = new Place(this);
+    const home = this.place;
     this.name = props.name ?? defaultCellName(Stack.of(this).stackName, this.node.path);
     checkName(this, home);
     if (props.permissionsBoundary)
@@ -122,7 +99,9 @@ export class Cell extends Construct {
    * values. `name` is what `${cluster}` stands for in a grant. To take the call away deletes no Secret.
    */
   addCluster(name: string, props: ClusterProps = {}): RegisteredCluster {
-    const plan = planOf(this.parts, name, props, this.#clusters);
+    const { clusterIn, secretsIn } = props;
+    const places = { clusterIn: clusterIn?.place, secretsIn: secretsIn?.place };
+    const plan = planOf(this.parts, name, { ...props, ...places }, this.#clusters);
     this.#clusters.push(plan);
     return createCluster(this.parts, plan);
   }
@@ -131,6 +110,31 @@ export class Cell extends Construct {
   admit(spoke: Place): void {
     if (this.#spokes.length === 0) createSpokeBus(this.parts);
     this.#spokes.push(spoke);
+  }
+}
+
+export interface SpokeProps {
+  readonly cell: Cell;
+  /** For every role that is made in this account. */
+  readonly permissionsBoundary?: iam.IManagedPolicy;
+}
+
+/**
+ * A cell's part in another account or region. It forwards the change events from there, and holds
+ * the roles of the clusters that name it as `clusterIn` or `secretsIn`.
+ */
+export class Spoke extends Construct {
+  /** @internal */
+  readonly place: Place;
+
+  constructor(scope: Construct, id: string, { cell, permissionsBoundary }: SpokeProps) {
+    super(scope, id);
+    this.place = new Place(this);
+    checkSpoke(this.place, cell.parts);
+    cell.admit(this.place);
+    if (permissionsBoundary) iam.PermissionsBoundary.of(this).apply(permissionsBoundary);
+    if (Stage.of(this) === Stage.of(cell)) Stack.of(this).addStackDependency(Stack.of(cell));
+    createForwarder(this.place, cell.parts);
   }
 }
 
@@ -148,7 +152,7 @@ function checkName(cell: Cell, home: Place): void {
         other !== cell &&
         other instanceof Cell &&
         other.name === cell.name &&
-        home.isAt(new Place(other)),
+        home.isAt(other.place),
     );
   if (namesake) {
     throw mistake(

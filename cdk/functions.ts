@@ -9,7 +9,7 @@ import {
   type CellResources,
 } from '../src/tools/build/infrastructure.ts';
 import type { BuiltApp } from './built-app.ts';
-import type { CellProps } from './cell.ts';
+import type { CellProps } from './props.ts';
 import { functionPermissions, networkPermissions, type Resources } from './function-permissions.ts';
 import { allow, attach } from './iam.ts';
 

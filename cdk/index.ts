@@ -1,4 +1,4 @@
 // `outrigger/cdk`
-export { Cell, type CellProps } from './cell.ts';
-export type { ClusterProps, GrantProps, RegisteredCluster } from './cluster/props.ts';
-export { Spoke, type SpokeProps } from './spoke.ts';
+export { Cell, Spoke, type ClusterProps, type SpokeProps } from './cell.ts';
+export type { GrantProps, RegisteredCluster } from './cluster/props.ts';
+export type { CellProps } from './props.ts';

@@ -25,6 +25,7 @@ function isCurrent(report: string, entries: string[], includeForgottenExports: b
     target: 'es2024',
     strict: true,
     skipLibCheck: true,
+    types: ['node'],
   };
   const config = ExtractorConfig.prepare({
     configObjectFullPath: undefined,

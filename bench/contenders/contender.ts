@@ -1,11 +1,24 @@
+import type { LocalCluster } from '../../src/local/cell.ts';
 import type { Resource } from '../../src/shared/kube/kind.ts';
-import type { Fleet } from '../fleet.ts';
+import type { ObjectRef } from '../../src/shared/kube/objects.ts';
 
 /** The kinds of an operator. The fields that the workloads use are the same but for one name. */
 export interface Api {
   object: Resource;
   backend: Resource;
   backendField: string;
+}
+
+export interface Reader {
+  cluster: LocalCluster;
+  ref: ObjectRef;
+  key: string;
+}
+
+/** As much of a fleet as it takes to follow its changes. */
+export interface Followed {
+  api: Api;
+  readersOf(key: string): Reader[];
 }
 
 export type Contender = 'floor' | 'outrigger' | 'peerTuned' | 'peerDefault';
@@ -23,7 +36,7 @@ export interface Operator {
   /** The processes that take the work on are new. */
   resume(): Promise<void>;
   /** Has a fleet follow the backend's change events for as long as the work lasts. */
-  following<T>(fleet: Fleet, work: () => Promise<T>): Promise<T>;
+  following<T>(fleet: Followed, work: () => Promise<T>): Promise<T>;
   /** Waits until it has nothing left to do. */
   idle(): Promise<void>;
 }

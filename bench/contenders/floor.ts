@@ -2,10 +2,11 @@ import http from 'node:http';
 import { json } from 'node:stream/consumers';
 import pLimit from 'p-limit';
 import type { Stack } from '../../src/local/stack.ts';
-import { send } from '../../src/shared/util/http.ts';
 import { Secret } from '../../src/shared/kinds.ts';
 import type { Live } from '../../src/shared/kube/objects.ts';
-import { adminOf, type Fleet, type Reader } from '../fleet.ts';
+import { send } from '../../src/shared/util/http.ts';
+import { adminOf, type Fleet } from '../fleet.ts';
+import type { Reader } from './contender.ts';
 
 const concurrency = 32;
 const fieldManager = 'floor';

@@ -1,13 +1,13 @@
 import { awsEnvironment } from '../../src/local/aws/account.ts';
+import type { LocalCluster } from '../../src/local/cell.ts';
 import { Child } from '../../src/local/child.ts';
 import { answers, poll } from '../../src/local/polling.ts';
 import { componentError } from '../../src/local/program.ts';
 import { freePort, localUrl, loopback } from '../../src/local/site.ts';
-import type { LocalCluster, Stack } from '../../src/local/stack.ts';
-import { finishAll } from '../../src/shared/util/waiting.ts';
+import type { Stack } from '../../src/local/stack.ts';
 import type { Resource } from '../../src/shared/kube/kind.ts';
-import type { Fleet } from '../fleet.ts';
-import type { Api, Operator } from './contender.ts';
+import { finishAll } from '../../src/shared/util/waiting.ts';
+import type { Api, Followed, Operator } from './contender.ts';
 import { withReloader } from './reloader.ts';
 
 const kind = (name: string): Resource => ({
@@ -66,7 +66,7 @@ export class Peer implements Operator {
     return this.start();
   }
 
-  following<T>(fleet: Fleet, work: () => Promise<T>): Promise<T> {
+  following<T>(fleet: Followed, work: () => Promise<T>): Promise<T> {
     return withReloader(this.#stack, fleet, work);
   }
 

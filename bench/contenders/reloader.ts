@@ -4,7 +4,8 @@ import pLimit from 'p-limit';
 import * as z from 'zod';
 import { clientOptions } from '../../src/local/aws/account.ts';
 import type { Stack } from '../../src/local/stack.ts';
-import { adminOf, type Fleet } from '../fleet.ts';
+import { adminOf } from '../fleet.ts';
+import type { Followed } from './contender.ts';
 
 const Rotation = z.object({
   'detail-type': z.literal('Secret Label Updated'),
@@ -17,7 +18,7 @@ const Rotation = z.object({
  */
 export async function withReloader<T>(
   { front, notifyQueue: { url: QueueUrl } }: Stack,
-  fleet: Fleet,
+  fleet: Followed,
   work: () => Promise<T>,
 ): Promise<T> {
   const sqs = new SQS(clientOptions(front.url, 'reloader'));

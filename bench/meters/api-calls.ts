@@ -1,5 +1,5 @@
+import type { LocalCluster } from '../../src/local/cell.ts';
 import { callApi } from '../../src/local/kubernetes/api.ts';
-import type { LocalCluster } from '../../src/local/stack.ts';
 import { tallyOf, type Tally } from './tally.ts';
 
 const counter = /^apiserver_request_total\{(.*)\} (\S+)$/gm;

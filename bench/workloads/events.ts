@@ -1,9 +1,10 @@
 // What each kind of event is billed for.
 import { setTimeout } from 'node:timers/promises';
-import type { EventName } from '../../src/tools/cost/units.ts';
-import type { LocalCluster, Stack } from '../../src/local/stack.ts';
+import type { LocalCluster } from '../../src/local/cell.ts';
+import type { Stack } from '../../src/local/stack.ts';
 import { ConfigMap } from '../../src/shared/kinds.ts';
 import { Settings } from '../../src/shared/runtime/settings.ts';
+import type { EventName } from '../../src/tools/cost/units.ts';
 import type { Operator } from '../contenders/contender.ts';
 import { create, Fleet } from '../fleet.ts';
 import { billed } from '../meters/billed-units.ts';

@@ -1,7 +1,8 @@
 import { SQS } from '@aws-sdk/client-sqs';
 import pLimit from 'p-limit';
+import type { LocalCluster } from '../../src/local/cell.ts';
 import { poll } from '../../src/local/polling.ts';
-import type { LocalCluster, Stack } from '../../src/local/stack.ts';
+import type { Stack } from '../../src/local/stack.ts';
 import { Namespace, Secret } from '../../src/shared/kinds.ts';
 import { create } from '../fleet.ts';
 import { peakResidentMiB } from '../meters/processes.ts';

@@ -2,7 +2,7 @@ import * as eks from 'aws-cdk-lib/aws-eks';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import type { Registration } from '../../src/tools/build/infrastructure.ts';
 import { allow, attach, roleIn } from '../iam.ts';
-import type { CellParts } from './cell-parts.ts';
+import type { CellParts } from '../parts.ts';
 import type { ClusterPlan } from './plan.ts';
 
 /** What `reconcile` reaches the API server as. The chart's RBAC says what it may do there. */

@@ -1,8 +1,8 @@
 import { CfnOutput, CustomResource, Duration, Stack } from 'aws-cdk-lib';
 import { queueSettings, type Registration } from '../../src/tools/build/infrastructure.ts';
 import { Inbox } from '../inbox.ts';
+import type { CellParts } from '../parts.ts';
 import { createAccessRole } from './access-role.ts';
-import type { CellParts } from './cell-parts.ts';
 import { withoutKmsKeys } from './grants.ts';
 import type { ClusterPlan } from './plan.ts';
 import type { RegisteredCluster } from './props.ts';

@@ -14,9 +14,9 @@ import {
 import { defaultNamespace } from '../../src/tools/build/installation.ts';
 import { mistake } from '../mistake.ts';
 import type { Place } from '../place.ts';
-import type { CellParts } from './cell-parts.ts';
+import type { CellParts } from '../parts.ts';
 import { AnyGrant, grantAt, grantSchema, KeyArn } from './grants.ts';
-import type { ClusterProps } from './props.ts';
+import type { ClusterOptions } from './props.ts';
 
 /** A cluster's props, checked and with their defaults. */
 export interface ClusterPlan {
@@ -88,7 +88,7 @@ export const ClusterInput = z.strictObject({
 export function planOf(
   cell: CellParts,
   name: string,
-  props: ClusterProps,
+  props: ClusterOptions & { clusterIn?: Place; secretsIn?: Place },
   others: readonly ClusterPlan[],
 ): ClusterPlan {
   const refuse = (why: string): Error =>
@@ -103,8 +103,8 @@ export function planOf(
   if (data.kubeconfig && data.eksClusterName)
     throw refuse('Give eksClusterName or kubeconfig, not both.');
 
-  const place = clusterIn?.place ?? cell.home;
-  const secretsPlace = secretsIn ? placeOf(secretsIn) : place;
+  const place = clusterIn ?? cell.home;
+  const secretsPlace = secretsIn ?? place;
   const plan = {
     name,
     place,
@@ -135,10 +135,6 @@ function rolloutPolicyOf({
     propagationDelay: propagationDelay ? durationSeconds(propagationDelay) : undefined,
     deletionCap: deletionCap && { count, windowSeconds },
   };
-}
-
-function placeOf(holder: NonNullable<ClusterProps['secretsIn']>): Place {
-  return 'place' in holder ? holder.place : holder.parts.home;
 }
 
 function faultOf(

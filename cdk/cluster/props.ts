@@ -1,6 +1,3 @@
-import type { Cell } from '../cell.ts';
-import type { Spoke } from '../spoke.ts';
-
 /**
  * What some namespaces may read. `*` stands for any characters. In a key or a role, `${cluster}` and
  * `${namespace}` may stand between slashes.
@@ -26,7 +23,7 @@ export interface GrantProps {
 /** A grant with fields that providers add, each a list of patterns. */
 export type ProviderGrantProps = GrantProps & Readonly<Record<string, string[] | undefined>>;
 
-export interface ClusterProps {
+export interface ClusterOptions {
   /** @defaultValue none: only a backend with AWS credentials of its own works */
   readonly grants?: (GrantProps | ProviderGrantProps)[];
   /**
@@ -82,16 +79,6 @@ export interface ClusterProps {
    * @defaultValue `outrigger-system`
    */
   readonly installationNamespace?: string;
-  /**
-   * Where the cluster is.
-   * @defaultValue the cell's account and region
-   */
-  readonly clusterIn?: Spoke;
-  /**
-   * Where its secrets are: the reader role is made in this account, and a key's name is looked up in it.
-   * @defaultValue where the cluster is
-   */
-  readonly secretsIn?: Spoke | Cell;
 }
 
 export interface RegisteredCluster {

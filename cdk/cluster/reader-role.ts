@@ -3,7 +3,7 @@ import * as iam from 'aws-cdk-lib/aws-iam';
 import { clusterTag, namespaceTag, providers } from '../../src/tools/build/infrastructure.ts';
 import { roleIn } from '../iam.ts';
 import { mistake } from '../mistake.ts';
-import type { CellParts } from './cell-parts.ts';
+import type { CellParts } from '../parts.ts';
 import type { ClusterPlan } from './plan.ts';
 import { mostPolicies, packed } from './policy-packing.ts';
 

@@ -2,7 +2,7 @@ import * as eks from 'aws-cdk-lib/aws-eks';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import type * as sqs from 'aws-cdk-lib/aws-sqs';
 import { allow, attach, roleIn } from '../iam.ts';
-import type { CellParts } from './cell-parts.ts';
+import type { CellParts } from '../parts.ts';
 import type { ClusterPlan } from './plan.ts';
 
 /** Only the watcher's ServiceAccount can take it, and it can only send to the cluster's own queue. Returns its ARN. */

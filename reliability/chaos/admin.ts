@@ -1,4 +1,4 @@
-import type { LocalCluster } from '../../src/local/stack.ts';
+import type { LocalCluster } from '../../src/local/cell.ts';
 import { KubeClient } from '../../src/shared/kube/client.ts';
 
 /** A client for a call or two, as the cluster's administrator. */

@@ -4,9 +4,10 @@ import { DynamoDB } from '@aws-sdk/client-dynamodb';
 import * as z from 'zod';
 import type { Substitute } from '../../src/local/aws/front.ts';
 import { createLedger, tables } from '../../src/local/aws/resources.ts';
+import type { LocalCluster } from '../../src/local/cell.ts';
 import { poll } from '../../src/local/polling.ts';
 import type { Component } from '../../src/local/site.ts';
-import type { LocalCluster, Stack } from '../../src/local/stack.ts';
+import type { Stack } from '../../src/local/stack.ts';
 import { finishAll } from '../../src/shared/util/waiting.ts';
 
 interface Fault {

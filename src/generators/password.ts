@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto';
+import { toBase32 } from '@exodus/bytes/base32.js';
 import * as z from 'zod';
 import { TerminalError } from '../shared/index.ts';
 import { choice, DataKey, optionalText } from '../shared/util/schemas.ts';
@@ -45,13 +46,7 @@ const encodings: Record<PasswordSpec['encoding'], (bytes: Buffer) => string> = {
   base64: (bytes) => bytes.toString('base64'),
   // Node's own leaves out the padding.
   base64url: (bytes) => bytes.toString('base64').replaceAll('+', '-').replaceAll('/', '_'),
-  base32(bytes) {
-    const bits = Array.from(bytes, (byte) => byte.toString(2).padStart(8, '0')).join('');
-    const text = bits.replace(/.{1,5}/g, (group) =>
-      'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567'.charAt(parseInt(group.padEnd(5, '0'), 2)),
-    );
-    return text.padEnd(Math.ceil(text.length / 8) * 8, '=');
-  },
+  base32: (bytes) => toBase32(bytes, { padding: true }),
 };
 
 function newPassword(spec: PasswordSpec, name: string): string {

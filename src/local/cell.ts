@@ -27,6 +27,11 @@ export interface CellPlan {
   settingsOf(cluster: string): ClusterSettings;
 }
 
+export interface LocalCluster extends ControlPlane {
+  queue: Queue;
+  watcherUrl: string;
+}
+
 export interface LocalCell {
   notifyQueue: Queue;
   functions: Record<'reconcile' | 'notify', LocalFunction>;

@@ -1,14 +1,28 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { BuiltApp } from '../tools/build/build-app.ts';
-import { writeBundle } from '../tools/build/bundling/bundles.ts';
+import { sqsQueues } from '../hosts/aws/sqs.ts';
+import { fifoEnvelope } from '../shared/messages/cluster-message.ts';
 import { systemRandom } from '../shared/util/real-system.ts';
 import { finishAll } from '../shared/util/waiting.ts';
-import { fifoEnvelope } from '../shared/messages/cluster-message.ts';
-import { sqsQueues } from '../hosts/aws/sqs.ts';
+import type { BuiltApp } from '../tools/build/build-app.ts';
+import { writeBundle } from '../tools/build/bundling/bundles.ts';
+import type { LocalCell, LocalCluster } from './cell.ts';
+import type { ClientOptions } from './aws/account.ts';
+import type { Releases } from './kubernetes/release.ts';
 import type { Component } from './site.ts';
-import type { LocalCluster, Stack } from './stack.ts';
+import type { Workspace } from './workspace.ts';
+
+/** The parts of a stack that a new build reaches. */
+interface Stack {
+  workspace: Workspace;
+  clusters: LocalCluster[];
+  releases: Releases;
+  aws: ClientOptions;
+  functions: LocalCell['functions'];
+  signal: AbortSignal;
+  component(name: string): Component;
+}
 
 /** The app that a stack runs, and how a new build of it takes the place of the last. */
 export class RunningApp {

@@ -1,4 +1,6 @@
 import { delimiter, join, resolve } from 'node:path';
+import type { Settings } from '../shared/runtime/settings.ts';
+import { finishAll } from '../shared/util/waiting.ts';
 import { buildApp, type BuiltApp } from '../tools/build/build-app.ts';
 import {
   commonBundles,
@@ -8,14 +10,12 @@ import {
 } from '../tools/build/bundling/bundles.ts';
 import { optionalControllers } from '../tools/build/optional-controllers.ts';
 import { bundledApp, inPackage } from '../tools/build/paths.ts';
-import { finishAll } from '../shared/util/waiting.ts';
-import type { Settings } from '../shared/runtime/settings.ts';
 import { awsEnvironment, clientOptions, type ClientOptions } from './aws/account.ts';
 import { drained } from './aws/drained.ts';
 import { Front, type Call } from './aws/front.ts';
 import { cellNamed, localCell, type ClusterSettings, type Queue } from './aws/resources.ts';
 import { startStandIns } from './aws/stand-ins.ts';
-import { createCell, type LocalCell } from './cell.ts';
+import { createCell, type LocalCell, type LocalCluster } from './cell.ts';
 import { StackError } from './errors.ts';
 import {
   startControllerManager,
@@ -33,7 +33,7 @@ import { RunningApp } from './running-app.ts';
 import { startServers, type Servers } from './servers.ts';
 import type { Component, Site } from './site.ts';
 import { Supervisor } from './supervisor.ts';
-import { ensureTools } from './tools.ts';
+import { ensureStandIns, ensureTools } from './tools.ts';
 import { Workspace } from './workspace.ts';
 
 export interface StackOptions {
@@ -57,11 +57,6 @@ export interface StackOptions {
   /** Hears of every call to AWS, from the first. */
   onCall?: (call: Call) => void;
   signal?: AbortSignal;
-}
-
-export interface LocalCluster extends ControlPlane {
-  queue: Queue;
-  watcherUrl: string;
 }
 
 export interface Stack {
@@ -150,7 +145,9 @@ async function startParts(
   progress?.(`Starting the clusters (${names.join(', ')}) and the stand-ins for AWS`);
   const starting = [
     startKubernetes(site, names, installs),
-    startStandIns(site).then((ports) => Front.start(site, ports)),
+    ensureStandIns((step) => progress?.(step), site.signal)
+      .then((folder) => startStandIns(site, folder))
+      .then((ports) => Front.start(site, ports)),
     writeBuild(site, app.build, options.built?.common),
     options.servers ? startServers(site) : Promise.resolve(undefined),
   ] as const;

@@ -1,11 +1,13 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, rm, symlink, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
+import * as z from 'zod';
 import { digest } from '../shared/util/digest.ts';
 import { errorName } from '../shared/util/errors.ts';
+import { inPackage, packageRoot, runsFromSource } from '../tools/build/paths.ts';
 import { StackError } from './errors.ts';
 
 const stackPackages = [
@@ -24,6 +26,10 @@ const stackPackages = [
 const micromambaGuide =
   'https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html';
 
+const Manifest = z.object({
+  devDependencies: z.object({ fauxqs: z.string(), dynalite: z.string() }),
+});
+
 export const run = promisify(execFile);
 
 /** Returns the folder of the stack's programs, after installing them if this is the first use. */
@@ -38,8 +44,40 @@ export function ensureTools(
   return ensurePackages(stackPackages, announce, signal);
 }
 
-/** The same for any packages of conda-forge. */
+/** Returns the folder whose packages have the stand-ins for SQS and DynamoDB. A deployment has no use for them. */
+export async function ensureStandIns(
+  progress: (step: string) => void,
+  signal?: AbortSignal,
+): Promise<string> {
+  if (runsFromSource) return packageRoot;
+  const { devDependencies } = Manifest.parse(
+    JSON.parse(await readFile(inPackage('package.json'), 'utf8')),
+  );
+  const packages = Object.entries(devDependencies).map((entry) => entry.join('@'));
+  const announce = (cache: string): void =>
+    progress(`Installing fauxqs and dynalite into ${cache} (first run only)`);
+  const flags = ['--ignore-scripts', '--no-audit', '--no-fund', '--prefer-offline'];
+  return installOnce(['npm', 'install', ...flags], packages, announce, signal);
+}
+
+/** Returns the folder of the programs of any packages of conda-forge. */
 export async function ensurePackages(
+  packages: readonly string[],
+  announce: (cache: string) => void,
+  signal?: AbortSignal,
+): Promise<string> {
+  const channel = ['--override-channels', '--channel', 'conda-forge'];
+  const prefix = await installOnce(
+    ['micromamba', 'create', '--yes', ...channel],
+    packages,
+    announce,
+    signal,
+  );
+  return join(prefix, 'bin');
+}
+
+async function installOnce(
+  [installer, ...args]: [string, ...string[]],
   packages: readonly string[],
   announce: (cache: string) => void,
   signal?: AbortSignal,
@@ -49,35 +87,33 @@ export async function ensurePackages(
     OUTRIGGER_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'outrigger'),
   );
   const installed = join(cache, `tools-${digest(packages).slice(0, 8)}`);
-  if (existsSync(installed)) return join(installed, 'bin');
+  if (existsSync(installed)) return installed;
 
   announce(cache);
   await mkdir(cache, { recursive: true });
   // A conda prefix cannot be moved, so a link is what marks it as complete.
   const staging = await mkdtemp(`${installed}.`);
   const prefix = join(staging, 'env');
-  const channel = ['--override-channels', '--channel', 'conda-forge'];
   try {
-    await run('micromamba', ['create', '--yes', '--prefix', prefix, ...channel, ...packages], {
-      signal,
-    });
+    await run(installer, [...args, '--prefix', prefix, ...packages], { signal });
   } catch (error) {
     await rm(staging, { recursive: true, force: true });
     signal?.throwIfAborted();
-    throw await installError(error, join(cache, 'install.log'));
+    throw await installError(installer, error, join(cache, 'install.log'));
   }
   await symlink(prefix, join(staging, 'link'));
   await rename(join(staging, 'link'), installed);
-  return join(installed, 'bin');
+  return installed;
 }
 
-async function installError(error: unknown, log: string): Promise<StackError> {
+async function installError(installer: string, error: unknown, log: string): Promise<StackError> {
   if (errorName(error) === 'ENOENT') {
+    const guide = installer === 'npm' ? 'https://nodejs.org' : micromambaGuide;
     return new StackError(
-      `micromamba is needed to install the local stack, and it is not on the PATH.\nGet it from ${micromambaGuide}`,
+      `${installer} is needed to install the local stack, and it is not on the PATH.\nGet it from ${guide}`,
     );
   }
   const output = error instanceof Error ? error.message.trim() : String(error);
   await writeFile(log, output);
-  return new StackError(`micromamba failed: ${output.split('\n').at(-1) ?? ''}\nSee ${log}`);
+  return new StackError(`${installer} failed: ${output.split('\n').at(-1) ?? ''}\nSee ${log}`);
 }

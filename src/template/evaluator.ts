@@ -1,11 +1,25 @@
 import { asFault, Fault, named, refuse } from './errors.ts';
-import type { Run, TemplateFunction } from './functions/define.ts';
 import { loadFunctions } from './functions/index.ts';
 import { parse } from './syntax/parser.ts';
-import { rootSlot, type Command, type Node, type Operand } from './syntax/tree.ts';
-import type { Pipeline, Program } from './syntax/tree.ts';
+import {
+  rootSlot,
+  type Command,
+  type Node,
+  type Operand,
+  type Pipeline,
+  type Program,
+} from './syntax/tree.ts';
 import { textOf } from './text/printf.ts';
-import { Dict, isTrue, numberOf, sortedEntries, Struct, type Value } from './values.ts';
+import {
+  Dict,
+  isTrue,
+  numberOf,
+  sortedEntries,
+  Struct,
+  type Run,
+  type TemplateFunction,
+  type Value,
+} from './values.ts';
 
 interface Frame {
   dot: Value;

@@ -2,8 +2,7 @@ import { hash } from 'node:crypto';
 import { Budget, limits } from './budget.ts';
 import { encode, fromBuffer, toBuffer } from './bytes.ts';
 import { asFault, located, refuse, TemplateError } from './errors.ts';
-import type { Run } from './functions/define.ts';
-import { StringDict, type Dict } from './values.ts';
+import { StringDict, type Dict, type Run } from './values.ts';
 
 export { TemplateError };
 

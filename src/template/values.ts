@@ -1,6 +1,5 @@
 import { limits, type Budget } from './budget.ts';
 import { refuse } from './errors.ts';
-import type { TemplateFunction } from './functions/define.ts';
 
 /** A string holds bytes, a bigint is an integer of 64 bits, and a number is a float. */
 export type Value = string | boolean | bigint | number | null | Numeral | Value[] | Dict | Struct;
@@ -118,3 +117,21 @@ function scalarsEqual(a: Value, b: Value, budget: Budget): boolean {
   const [x, y] = [numberOf(a), numberOf(b)];
   return x !== undefined && y !== undefined && x <= y && x >= y;
 }
+
+/** All that a function can reach. */
+export interface Run {
+  readonly budget: Budget;
+  isVolatile: boolean;
+  /** Milliseconds since the epoch. Reading the clock makes the run volatile. */
+  now(): number;
+  /** The end of what has been written so far. */
+  tail: string;
+  /** The key, or the string, that each enclosing `range` has come to. */
+  items: string[];
+  /** What the same call gave at this place in an earlier render, or else what `make` gives. */
+  keep(name: string, args: readonly string[], make: () => string): string;
+  /** Gives salts of 16 bytes that nobody can guess, and the same ones for the same inputs. */
+  salts(inputs: readonly string[]): () => Buffer;
+}
+
+export type TemplateFunction = (args: Value[], run: Run) => Value;

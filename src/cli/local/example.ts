@@ -3,14 +3,15 @@ import {
   PutSecretValueCommand,
   SecretsManagerClient,
 } from '@aws-sdk/client-secrets-manager';
-import { inPackage } from '../../tools/build/paths.ts';
-import { syncKinds, syncStatusOf } from '../../tools/fleet/readers.ts';
+import type { LocalCluster } from '../../local/cell.ts';
 import { StackError } from '../../local/errors.ts';
 import { poll } from '../../local/polling.ts';
-import type { LocalCluster, Stack } from '../../local/stack.ts';
+import type { Stack } from '../../local/stack.ts';
 import { run } from '../../local/tools.ts';
 import { Secret } from '../../shared/kube/built-in.ts';
 import { KubeClient } from '../../shared/kube/client.ts';
+import { inPackage } from '../../tools/build/paths.ts';
+import { syncKinds, syncStatusOf } from '../../tools/fleet/readers.ts';
 
 const manifest = 'examples/external-secret.yaml';
 const key = 'shared/db';

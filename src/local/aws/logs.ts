@@ -5,7 +5,6 @@ import * as z from 'zod';
 import { jsonOf } from '../../shared/util/json.ts';
 import { fieldOf } from '../../shared/kube/objects.ts';
 import type { Workspace } from '../workspace.ts';
-import type { Substitute } from './front.ts';
 
 /** Of the patterns, only terms in quotes, all of which must occur. */
 const Filter = z.object({
@@ -20,7 +19,10 @@ const Filter = z.object({
 
 const pageSize = 1000;
 
-export async function filterLogEvents(workspace: Workspace, request: string): Promise<Substitute> {
+export async function filterLogEvents(
+  workspace: Workspace,
+  request: string,
+): Promise<{ status: number; json: object }> {
   const { data: filter } = Filter.safeParse(jsonOf(request));
   if (!filter) return { status: 400, json: { __type: 'InvalidParameterException' } };
   const file = workspace.logOf(filter.logGroupName);

@@ -8,7 +8,10 @@ import { finishAll } from '../../shared/util/waiting.ts';
 export type StandIn = 'moto' | 'fauxqs' | 'dynalite';
 
 /** Returns the port of each. They keep their state in memory, so the front is what plays an outage. */
-export async function startStandIns(site: Site): Promise<Record<StandIn, number>> {
+export async function startStandIns(
+  site: Site,
+  installedIn: string,
+): Promise<Record<StandIn, number>> {
   const ports = { moto: await freePort(), fauxqs: await freePort(), dynalite: await freePort() };
   const launch = (
     name: StandIn,
@@ -20,7 +23,7 @@ export async function startStandIns(site: Site): Promise<Record<StandIn, number>
     );
   const served = (service: string, port: number): Pick<ProgramOptions, 'command' | 'args'> => ({
     command: process.execPath,
-    args: [ownModule('src/local/aws/serve.ts'), service, loopback, String(port)],
+    args: [ownModule('src/local/aws/serve.ts'), service, loopback, String(port), installedIn],
   });
   await finishAll([
     launch('moto', '/moto-api/data.json', {

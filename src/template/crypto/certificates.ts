@@ -1,27 +1,20 @@
 import { X509Certificate } from 'node:crypto';
 import { SocketAddress } from 'node:net';
 import type { Budget } from '../budget.ts';
-import { fromBuffer } from '../bytes.ts';
+import { fromBuffer, toBuffer } from '../bytes.ts';
 import { attempt, refuse } from '../errors.ts';
-import { Element, oid, tags } from './der.ts';
+import { at, bytesOf, childrenOf, hasId, parse, tagged, type Element } from './der.ts';
 import { blocksOf, pemOf } from './pem.ts';
 
-export const extensionIds = {
-  keyId: oid('2.5.29.14'),
-  keyUsage: oid('2.5.29.15'),
-  names: oid('2.5.29.17'),
-  constraints: oid('2.5.29.19'),
-  issuerKeyId: oid('2.5.29.35'),
-  purposes: oid('2.5.29.37'),
-};
+const extensionIds = { keyId: '2.5.29.14', names: '2.5.29.17', issuerKeyId: '2.5.29.35' };
 
-export const nameTags = { dns: 0x82, ip: 0x87, email: 0x81, uri: 0x86 };
+export const nameTags = { dns: 2, ip: 7, email: 1, uri: 6 };
 
 const stepsPerCertificate = 1500;
 
 export class Certificate {
   readonly x509: X509Certificate;
-  /** Empty if the certificate has none. */
+  /** Bytes. Empty if the certificate has none. */
   readonly keyId: string;
   readonly issuerKeyId: string;
   readonly #body: Element;
@@ -29,10 +22,10 @@ export class Certificate {
   constructor(bytes: Buffer, budget: Budget) {
     budget.spend(stepsPerCertificate + bytes.length);
     this.x509 = attempt('a certificate is damaged', () => new X509Certificate(bytes));
-    this.#body = new Element(this.x509.raw).at(0);
-    const issuer = this.#extension(extensionIds.issuerKeyId)?.find(tags.implicit);
-    this.keyId = this.#extension(extensionIds.keyId)?.content.toString('hex') ?? '';
-    this.issuerKeyId = issuer?.content.toString('hex') ?? '';
+    this.#body = at(parse(fromBuffer(this.x509.raw)), 0);
+    const own = this.#extension(extensionIds.keyId);
+    this.keyId = own ? bytesOf(own) : '';
+    this.issuerKeyId = tagged(this.#extension(extensionIds.issuerKeyId), 0).map(bytesOf)[0] ?? '';
   }
 
   get isRoot(): boolean {
@@ -43,24 +36,25 @@ export class Certificate {
     return pemOf({ type: 'CERTIFICATE', bytes: this.x509.raw });
   }
 
-  get subject(): Buffer {
-    return this.#body.at(this.#body.find(tags.explicit) ? 5 : 4).raw;
+  /** It comes after the version, which the first certificates did not have. */
+  get subject(): Element {
+    return at(this.#body, tagged(this.#body, 0).length + 4);
   }
 
   /** DNS names, then addresses, e-mail addresses and URIs. */
   get names(): string[] {
-    const all = this.#extension(extensionIds.names)?.children ?? [];
-    return Object.values(nameTags).flatMap((wanted) =>
-      all
-        .filter(({ tag }) => tag === wanted)
-        .map(({ content }) => (wanted === nameTags.ip ? addressOf(content) : fromBuffer(content))),
+    const all = this.#extension(extensionIds.names);
+    return Object.values(nameTags).flatMap((tag) =>
+      tagged(all, tag)
+        .map(bytesOf)
+        .map((name) => (tag === nameTags.ip ? addressOf(toBuffer(name)) : name)),
     );
   }
 
-  #extension(id: Buffer): Element | undefined {
-    const extensions = this.#body.find(tags.explicit + 3)?.at(0).children;
-    const value = extensions?.find((one) => one.at(0).is(id))?.find(tags.octets);
-    return value && new Element(value.content);
+  #extension(id: string): Element | undefined {
+    const all = tagged(this.#body, 3).flatMap((list) => childrenOf(at(list, 0)));
+    const value = all.filter((one) => hasId(one, id)).map((one) => childrenOf(one).at(-1))[0];
+    return value && parse(bytesOf(value));
   }
 }
 

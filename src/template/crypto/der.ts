@@ -1,111 +1,51 @@
-import { refuse } from '../errors.ts';
+// ASN.1 by node-forge, which holds bytes as the engine does: one character for each.
+import forge from 'node-forge';
+import { attempt, refuse } from '../errors.ts';
 
-export const tags = {
-  ...{ boolean: 1, integer: 2, bits: 3, octets: 4, null: 5, oid: 6, utf8: 12 },
-  ...{ utcTime: 23, generalizedTime: 24, bmp: 30, sequence: 0x30, set: 0x31 },
-  /** Add the number in square brackets. */
-  ...{ implicit: 0x80, explicit: 0xa0 },
-};
+export type Element = forge.asn1.Asn1;
 
-const constructed = 0x20;
-const deepest = 16;
+const { asn1 } = forge;
+const { Class } = asn1;
+export const { Type } = asn1;
 
-/** One ASN.1 value, read no deeper than it is asked. It takes BER, which Windows and Java write. */
-export class Element {
-  readonly tag: number;
-  readonly content: Buffer;
-  readonly raw: Buffer;
-  #children: Element[] | undefined;
+const malformed = 'the data is not valid ASN.1: is it still in base64 or PEM?';
 
-  constructor(bytes: Buffer, depth = 0) {
-    const [tag, first] = bytes;
-    if (tag === undefined || first === undefined || first > 0x84 || depth > deepest) malformed();
-    const start = 2 + Math.max(first - 0x80, 0);
-    let end = start + (first > 0x80 ? unsigned(bytes.subarray(2, start)) : first % 0x80);
-    const isOpen = first === 0x80;
-    while (isOpen && bytes[end] !== 0)
-      end += new Element(bytes.subarray(end), depth + 1).raw.length;
-    if (end > bytes.length) malformed();
-    this.tag = tag;
-    this.content = bytes.subarray(start, end);
-    this.raw = bytes.subarray(0, isOpen ? end + 2 : end);
-  }
-
-  get children(): Element[] {
-    if (this.#children) return this.#children;
-    const children: Element[] = [];
-    for (let rest = this.content; rest.length > 0;) {
-      const child = new Element(rest);
-      children.push(child);
-      rest = rest.subarray(child.raw.length);
-    }
-    return (this.#children = children);
-  }
-
-  at(...path: number[]): Element {
-    return path.reduce<Element>((parent, index) => parent.children[index] ?? malformed(), this);
-  }
-
-  find(tag: number): Element | undefined {
-    return this.children.find((child) => child.tag === tag);
-  }
-
-  /** BER may cut a string into pieces. */
-  get octets(): Buffer {
-    if ((this.tag & constructed) === 0) return this.content;
-    return Buffer.concat(this.children.map(({ content }) => content));
-  }
-
-  get number(): number {
-    return unsigned(this.content);
-  }
-
-  is(id: Buffer): boolean {
-    return this.raw.equals(id);
-  }
+/** It takes BER too, which Windows and Java write. */
+export function parse(bytes: string): Element {
+  const options = { parseAllBytes: false, decodeBitStrings: false };
+  return attempt(malformed, () => asn1.fromDer(bytes, options));
 }
 
-function unsigned(bytes: Buffer): number {
-  return bytes.reduce((sum, byte) => sum * 256 + byte, 0);
-}
+export const childrenOf = ({ value }: Element): Element[] => (Array.isArray(value) ? value : []);
 
-function malformed(): never {
-  refuse('the data is not valid ASN.1: is it still in base64 or PEM?');
-}
+export const at = (root: Element, ...path: number[]): Element =>
+  path.reduce((parent, index) => childrenOf(parent)[index] ?? refuse(malformed), root);
 
-function bigEndian(number: number): Buffer {
-  const hex = number.toString(16);
-  return Buffer.from(hex.length % 2 === 0 ? hex : `0${hex}`, 'hex');
-}
-
-export function der(tag: number, ...parts: Uint8Array[]): Buffer {
-  const content = Buffer.concat(parts);
-  const size = bigEndian(content.length);
-  const header = content.length < 0x80 ? [tag, ...size] : [tag, 0x80 + size.length, ...size];
-  return Buffer.concat([Buffer.from(header), content]);
-}
-
-export function sequence(...parts: Uint8Array[]): Buffer {
-  return der(tags.sequence, ...parts);
-}
-
-export function octets(bytes: Uint8Array): Buffer {
-  return der(tags.octets, bytes);
-}
-
-export function integer(number: number): Buffer {
-  const bytes = bigEndian(number);
-  return der(tags.integer, Buffer.alloc((bytes[0] ?? 0) >> 7), bytes);
-}
-
-export function oid(dotted: string): Buffer {
-  const [first = 0, second = 0, ...others] = dotted.split('.').map(Number);
-  const base128 = (arc: number, more = 0): number[] => [
-    ...(arc < 128 ? [] : base128(arc >> 7, 0x80)),
-    (arc % 128) + more,
-  ];
-  return der(
-    tags.oid,
-    Buffer.from([first * 40 + second, ...others].flatMap((arc) => base128(arc))),
+/** The children whose tag is this number in square brackets. */
+export const tagged = (parent: Element | undefined, tag: number): Element[] =>
+  (parent ? childrenOf(parent) : []).filter(
+    ({ tagClass, type }) => tagClass === Class.CONTEXT_SPECIFIC && type === (tag as typeof type),
   );
-}
+
+/** BER may cut a string into pieces. */
+export const bytesOf = ({ value }: Element): string =>
+  Array.isArray(value) ? value.map(bytesOf).join('') : value;
+
+/** Whether a sequence starts with this object identifier. */
+export const hasId = (element: Element, id: string): boolean =>
+  bytesOf(at(element, 0)) === asn1.oidToDer(id).getBytes();
+
+export const toDer = (element: Element): string => asn1.toDer(element).getBytes();
+
+export const element = (type: forge.asn1.Type, value: string | Element[] = ''): Element =>
+  asn1.create(Class.UNIVERSAL, type, Array.isArray(value), value);
+
+/** `[0]`, around other elements or in place of a string's own tag. */
+export const tagZero = (value: string | Element[]): Element =>
+  asn1.create(Class.CONTEXT_SPECIFIC, Type.NONE, Array.isArray(value), value);
+
+export const sequence = (...parts: Element[]): Element => element(Type.SEQUENCE, parts);
+export const octets = (bytes: string): Element => element(Type.OCTETSTRING, bytes);
+export const oid = (id: string): Element => element(Type.OID, asn1.oidToDer(id).getBytes());
+export const integer = (number: number): Element =>
+  element(Type.INTEGER, asn1.integerToDer(number).getBytes());

@@ -3,9 +3,16 @@ import { hexOf, strayByte } from '../bytes.ts';
 import { refuse } from '../errors.ts';
 import { print, printf, textOf } from '../text/printf.ts';
 import { replacedCharacters } from '../text/quote.ts';
-import { deepEqual, Dict, isTrue, kindOf, numberOf, type Value } from '../values.ts';
-import { anything, define, text, variadic } from './define.ts';
-import type { Functions, TemplateFunction } from './define.ts';
+import {
+  deepEqual,
+  Dict,
+  isTrue,
+  kindOf,
+  numberOf,
+  type TemplateFunction,
+  type Value,
+} from '../values.ts';
+import { anything, define, text, variadic, type Functions } from './define.ts';
 
 const htmlEscapes = new Map(
   Object.entries({ '"': '&#34;', "'": '&#39;', '&': '&amp;', '<': '&lt;', '>': '&gt;' }),

@@ -1,12 +1,12 @@
+import { hour, minute, second } from '../../shared/util/duration.ts';
 import { refuse } from '../errors.ts';
-import { formatSeconds, hour, minute, parseDuration, second } from '../time/durations.ts';
+import { parseDigits } from '../text/numbers.ts';
+import { formatSeconds, parseDuration } from '../time/durations.ts';
 import { fieldsOf, formatMoment, secondsOf, type Moment } from '../time/layouts.ts';
 import { parseMoment } from '../time/parsing.ts';
 import { utc, zoneAt, type Zone } from '../time/zones.ts';
-import { parseDigits } from '../text/numbers.ts';
-import { numberOf, Struct, type Value } from '../values.ts';
-import { anything, define, refined, text } from './define.ts';
-import type { Functions, Parameter, Run, TemplateFunction } from './define.ts';
+import { numberOf, Struct, type Run, type TemplateFunction, type Value } from '../values.ts';
+import { anything, define, refined, text, type Functions, type Parameter } from './define.ts';
 
 const millisecond = 1_000_000n;
 const yearOne = -62_135_596_800n * second;

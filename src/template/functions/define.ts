@@ -1,24 +1,7 @@
 import type { Budget } from '../budget.ts';
 import { refuse } from '../errors.ts';
-import { Dict, numberOf, type Value } from '../values.ts';
+import { Dict, numberOf, type Run, type TemplateFunction, type Value } from '../values.ts';
 
-/** All that a function can reach. */
-export interface Run {
-  readonly budget: Budget;
-  isVolatile: boolean;
-  /** Milliseconds since the epoch. Reading the clock makes the run volatile. */
-  now(): number;
-  /** The end of what has been written so far. */
-  tail: string;
-  /** The key, or the string, that each enclosing `range` has come to. */
-  items: string[];
-  /** What the same call gave at this place in an earlier render, or else what `make` gives. */
-  keep(name: string, args: readonly string[], make: () => string): string;
-  /** Gives salts of 16 bytes that nobody can guess, and the same ones for the same inputs. */
-  salts(inputs: readonly string[]): () => Buffer;
-}
-
-export type TemplateFunction = (args: Value[], run: Run) => Value;
 export type Functions = Record<string, TemplateFunction>;
 
 /** Checks an argument, and pays for one pass over it. */

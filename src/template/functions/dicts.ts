@@ -1,9 +1,15 @@
 import type { Budget } from '../budget.ts';
 import { refuse } from '../errors.ts';
 import { textOf } from '../text/printf.ts';
-import { Dict, isTrue, sortedEntries, StringDict, type Value } from '../values.ts';
-import { anything, define, dict, text, variadic, withMust } from './define.ts';
-import type { Functions, TemplateFunction } from './define.ts';
+import {
+  Dict,
+  isTrue,
+  sortedEntries,
+  StringDict,
+  type TemplateFunction,
+  type Value,
+} from '../values.ts';
+import { anything, define, dict, text, variadic, withMust, type Functions } from './define.ts';
 
 const stepsPerDict = 6;
 

@@ -1,12 +1,11 @@
 import { createHash } from 'node:crypto';
+import { fromBase32, toBase32 } from '@exodus/bytes/base32.js';
 import { fromBuffer, toBuffer } from '../bytes.ts';
 import { refuse } from '../errors.ts';
 import { readJson, writeJson, type JsonStyle } from '../text/json.ts';
 import { writeYaml } from '../text/yaml-writer.ts';
-import { anything, define, text, withMust } from './define.ts';
-import type { Functions, TemplateFunction } from './define.ts';
-
-const base32Alphabet = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
+import type { TemplateFunction } from '../values.ts';
+import { anything, define, text, withMust, type Functions } from './define.ts';
 
 export const encodings: Functions = {
   b64enc: define([text], ([bytes], { budget }) => {
@@ -19,19 +18,16 @@ export const encodings: Functions = {
   }),
   b32enc: define([text], ([bytes], { budget }) => {
     budget.spend(bytes.length / 2);
-    const groups = regrouped(toBuffer(bytes), 8, 5, Math.ceil((bytes.length * 8) / 5));
-    const encoded = fromBuffer(groups.map((group) => base32Alphabet.charCodeAt(group)));
-    return encoded.padEnd(Math.ceil(encoded.length / 8) * 8, '=');
+    return toBase32(toBuffer(bytes), { padding: true });
   }),
   b32dec: define([text], ([encoded], { budget }) => {
     budget.spend(encoded.length / 2);
     const compact = encoded.replace(/[\r\n]+/g, '');
     const [, digits] = /^([A-Z2-7]*)(?:=|={3,4}|={6})?$/.exec(compact) ?? [];
     if (digits === undefined || compact.length % 8 !== 0) refuse('the string is not padded base32');
-    const groups = toBuffer(digits).map((code) =>
-      base32Alphabet.indexOf(String.fromCharCode(code)),
-    );
-    return fromBuffer(regrouped(groups, 5, 8, Math.floor((digits.length * 5) / 8)));
+    // Go drops the bits that are left over, and the library wants none.
+    const whole = fromBase32(digits.padEnd(compact.length, 'A'));
+    return fromBuffer(whole.subarray(0, (digits.length * 5) >> 3));
   }),
   hexdec: define([text], ([digits]) => {
     if (digits.length % 2 !== 0 || /[^\da-f]/i.test(digits)) refuse('the string is not hex');
@@ -67,15 +63,6 @@ export function fromBase64(encoded: string): Buffer | undefined {
   const compact = encoded.replace(/[\r\n]+/g, '');
   const isValid = compact.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(compact);
   return isValid ? Buffer.from(compact, 'base64') : undefined;
-}
-
-function regrouped(groups: Uint8Array, from: number, to: number, length: number): Uint8Array {
-  let [bits, held, next] = [0, 0, 0];
-  return new Uint8Array(length).map(() => {
-    for (; held < to; held += from) bits = (bits << from) | (groups[next++] ?? 0);
-    held -= to;
-    return (bits >> held) & ((1 << to) - 1);
-  });
 }
 
 function hashing(algorithm: string): TemplateFunction {

@@ -5,9 +5,8 @@ import { certificatesOf } from '../crypto/certificates.ts';
 import { issue, type Request } from '../crypto/issuing.ts';
 import { pemOf, pkcs8Of, privateKeyOf, stepsPerKey, stepsToUse } from '../crypto/pem.ts';
 import { refuse } from '../errors.ts';
-import { Dict, Struct, type Value } from '../values.ts';
-import { define, int, list, refined, text } from './define.ts';
-import type { Functions, Parameter, Run, TemplateFunction } from './define.ts';
+import { Dict, Struct, type Run, type TemplateFunction, type Value } from '../values.ts';
+import { define, int, list, refined, text, type Functions, type Parameter } from './define.ts';
 import { fromBase64 } from './encodings.ts';
 
 class Pair extends Struct {

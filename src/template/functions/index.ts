@@ -1,13 +1,14 @@
 import { named, refuse } from '../errors.ts';
+import type { TemplateFunction } from '../values.ts';
 import { builtins } from './builtins.ts';
-import type { Functions, TemplateFunction } from './define.ts';
+import type { Functions } from './define.ts';
 import { dicts } from './dicts.ts';
 import { encodings } from './encodings.ts';
 import { lists } from './lists.ts';
 import { logic } from './logic.ts';
 import { numbers } from './numbers.ts';
-import { paths } from './text/paths.ts';
 import { random } from './random.ts';
+import { paths } from './text/paths.ts';
 import { strings } from './text/strings.ts';
 import { words } from './text/words.ts';
 

@@ -1,11 +1,25 @@
 import { joined, type Budget } from '../budget.ts';
 import { refuse } from '../errors.ts';
-import { fitsInt64, parseDigits, parseFloat64, parseInteger } from '../text/numbers.ts';
-import { shortestDigits } from '../text/numbers.ts';
+import {
+  fitsInt64,
+  parseDigits,
+  parseFloat64,
+  parseInteger,
+  shortestDigits,
+} from '../text/numbers.ts';
 import { textOf } from '../text/printf.ts';
-import { numberOf, type Value } from '../values.ts';
-import { anything, define, float, int, int64, refined, text, variadic } from './define.ts';
-import type { Functions, TemplateFunction } from './define.ts';
+import { numberOf, type TemplateFunction, type Value } from '../values.ts';
+import {
+  anything,
+  define,
+  float,
+  int,
+  int64,
+  refined,
+  text,
+  variadic,
+  type Functions,
+} from './define.ts';
 
 // sprig's arithmetic takes anything, and reads what is not a number as zero.
 const integer = refined(anything, toInteger);

@@ -3,7 +3,8 @@ import { encodeBase64, hashSync } from 'bcryptjs';
 import { decode, fromBuffer, toBuffer } from '../bytes.ts';
 import { attempt, refuse } from '../errors.ts';
 import { checkUtf8 } from '../text/json.ts';
-import { count, define, refined, text, variadic, type Functions, type Run } from './define.ts';
+import type { Run } from '../values.ts';
+import { count, define, refined, text, variadic, type Functions } from './define.ts';
 import { fromBase64 } from './encodings.ts';
 
 const stepsPerBcrypt = 390_000;

@@ -1,12 +1,18 @@
-import { createPrivateKey, createPublicKey, privateDecrypt } from 'node:crypto';
-import type { JsonWebKey, JsonWebKeyInput, KeyObject } from 'node:crypto';
+import {
+  createPrivateKey,
+  createPublicKey,
+  privateDecrypt,
+  type JsonWebKey,
+  type JsonWebKeyInput,
+  type KeyObject,
+} from 'node:crypto';
 import { fromBuffer, toBuffer } from '../bytes.ts';
 import { certificatesOf, chainOf, type Certificate } from '../crypto/certificates.ts';
 import { blocksOf, pemOf, pkcs8Of, privateKeyOf, stepsPerKey, stepsToUse } from '../crypto/pem.ts';
 import { readPkcs12, writePkcs12, type Store } from '../crypto/pkcs12.ts';
 import { attempt, refuse } from '../errors.ts';
-import { define, refined, text } from './define.ts';
-import type { Functions, Parameter, Run, TemplateFunction } from './define.ts';
+import type { Run, TemplateFunction } from '../values.ts';
+import { define, refined, text, type Functions, type Parameter } from './define.ts';
 
 const certificates = refined(text, certificatesOf);
 const privateKey = refined(text, privateKeyOf);
@@ -81,7 +87,7 @@ function packing(most: number): TemplateFunction {
 function packed(store: Store, password: string, run: Run): string {
   const key = store.key ? pkcs8Of(store.key) : '';
   const salts = run.salts(['pkcs12', password, key, pemsOf(store.certificates)]);
-  return writePkcs12(store, password, run.budget, salts).toString('base64');
+  return writePkcs12(store, password, run.budget, () => fromBuffer(salts())).toString('base64');
 }
 
 function jwk(create: (input: JsonWebKeyInput) => KeyObject): Parameter<KeyObject> {

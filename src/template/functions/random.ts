@@ -2,8 +2,8 @@ import { randomBytes, randomInt, randomUUID } from 'node:crypto';
 import { encode } from '../bytes.ts';
 import { refuse } from '../errors.ts';
 import { charactersOf } from '../text/verbs.ts';
-import { count, define, int64, text } from './define.ts';
-import type { Functions, TemplateFunction } from './define.ts';
+import type { TemplateFunction } from '../values.ts';
+import { count, define, int64, text, type Functions } from './define.ts';
 
 const printable = String.fromCharCode(...Array.from({ length: 95 }, (_, index) => 32 + index));
 

@@ -1,35 +1,14 @@
-export const second = 1_000_000_000n;
-export const minute = 60n * second;
-export const hour = 60n * minute;
+import { durationNanoseconds, durationPattern } from '../../shared/util/duration.ts';
+import { decode } from '../bytes.ts';
 
-const units = new Map(
-  Object.entries({
-    ...{ ns: 1n, us: 1000n, '\xc2\xb5s': 1000n, '\xce\xbcs': 1000n, ms: 1_000_000n },
-    ...{ s: second, m: minute, h: hour },
-  }),
-);
 const longest = 200;
 
 /** Go's `ParseDuration`, in nanoseconds. */
-export function parseDuration(text: string): bigint | undefined {
-  const unsigned = text.replace(/^[+-]/, '');
-  if (unsigned === '0') return 0n;
-  if (unsigned === '' || unsigned.length > longest) return undefined;
-  let sum = 0n;
-  for (const term of unsigned.split(/(?<=[^\d.])(?=[\d.])/)) {
-    const length = termOf(term);
-    if (length === undefined) return undefined;
-    sum += length;
-  }
-  const signed = text.startsWith('-') ? -sum : sum;
+export function parseDuration(bytes: string): bigint | undefined {
+  const unsigned = decode(bytes).replace(/^[+-]/, '');
+  if (unsigned.length > longest || !durationPattern.test(unsigned)) return undefined;
+  const signed = durationNanoseconds(unsigned) * (bytes.startsWith('-') ? -1n : 1n);
   return BigInt.asIntN(64, signed) === signed ? signed : undefined;
-}
-
-function termOf(term: string): bigint | undefined {
-  const [, whole = '', fraction = '', name = ''] = /^(\d*)\.?(\d*)(\D+)$/.exec(term) ?? [];
-  const unit = units.get(name);
-  if (!unit || whole + fraction === '') return undefined;
-  return (BigInt(whole + fraction) * unit) / 10n ** BigInt(fraction.length);
 }
 
 export function formatSeconds(seconds: bigint): string {

@@ -1,5 +1,5 @@
 // Go spells a layout as one moment: Mon Jan 2 15:04:05 MST 2006.
-import { second } from './durations.ts';
+import { second } from '../../shared/util/duration.ts';
 import type { Zone } from './zones.ts';
 
 export interface Moment {

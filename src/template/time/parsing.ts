@@ -1,4 +1,4 @@
-import { second } from './durations.ts';
+import { second } from '../../shared/util/duration.ts';
 import { element, months, namesFor, numeric, type Fields, type Moment } from './layouts.ts';
 import { parseOffset, utc, type Zone } from './zones.ts';
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { json } from 'node:stream/consumers';
-import type { KubeConfig } from '@kubernetes/client-node';
+import type { KubeConfig } from './kubeconfig-library.ts';
 import { errorName } from '../../shared/util/errors.ts';
 import { fieldOf } from '../../shared/kube/objects.ts';
 import { InputError, messageOf } from './errors.ts';
@@ -77,7 +77,7 @@ export async function connect(context?: string): Promise<Get> {
 
 async function kubeconfig(): Promise<KubeConfig> {
   // It takes a second to load, and files do not need it.
-  const { KubeConfig } = await import('@kubernetes/client-node');
+  const { KubeConfig } = await import('./kubeconfig-library.ts');
   const config = new KubeConfig();
   try {
     config.loadFromDefault();

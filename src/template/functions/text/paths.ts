@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { define, text, type Functions, type TemplateFunction } from '../define.ts';
+import type { TemplateFunction } from '../../values.ts';
+import { define, text, type Functions } from '../define.ts';
 
 const base = onPath((path) => posix.basename(path) || (path ? '/' : '.'));
 const clean = onPath(cleaned);

@@ -4,9 +4,17 @@ import { refuse } from '../../errors.ts';
 import { textOf } from '../../text/printf.ts';
 import { quote } from '../../text/quote.ts';
 import { charactersOf } from '../../text/verbs.ts';
-import { sorted, StringDict, type Value } from '../../values.ts';
-import { anything, count, define, int, refined, text, variadic } from '../define.ts';
-import type { Functions, TemplateFunction } from '../define.ts';
+import { sorted, StringDict, type TemplateFunction, type Value } from '../../values.ts';
+import {
+  anything,
+  count,
+  define,
+  int,
+  refined,
+  text,
+  variadic,
+  type Functions,
+} from '../define.ts';
 
 /** A string as characters. What is made from it needs `encode`. */
 export const letters = refined(text, (bytes, budget) => {

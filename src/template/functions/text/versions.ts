@@ -1,8 +1,7 @@
 // The rules of Masterminds/semver. npm's differ: on partial versions, `!=`, commas and prereleases.
 import { refuse } from '../../errors.ts';
-import { Struct, type Value } from '../../values.ts';
-import { define, refined, text } from '../define.ts';
-import type { Functions, Parameter, TemplateFunction } from '../define.ts';
+import { Struct, type TemplateFunction, type Value } from '../../values.ts';
+import { define, refined, text, type Functions, type Parameter } from '../define.ts';
 
 const longest = 1000;
 const label = String.raw`[\da-zA-Z-]+(?:\.[\da-zA-Z-]+)*`;

@@ -1,7 +1,8 @@
 import { Writer, type Budget } from '../../budget.ts';
 import { isAscii } from '../../bytes.ts';
 import { replacedCharacters } from '../../text/quote.ts';
-import { define, int, text, type Functions, type TemplateFunction } from '../define.ts';
+import type { TemplateFunction } from '../../values.ts';
+import { define, int, text, type Functions } from '../define.ts';
 
 export const words: Functions = {
   upper: recasing(/\P{ASCII}|[a-z]+/gu, upper),
