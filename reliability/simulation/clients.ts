@@ -11,7 +11,7 @@ import { chunks } from '../../src/shared/util/chunks.ts';
 import { codedError } from '../../src/shared/util/errors.ts';
 import { responseOf } from './models/api-server.ts';
 import type { Process } from './process.ts';
-import type { Call } from './scenario.ts';
+import type { Call } from './steps.ts';
 
 export function transportOf(process: Process, cluster: string): Transport {
   const { weather } = process.world;

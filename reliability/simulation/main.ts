@@ -1,7 +1,8 @@
 // Runs the watcher, the runtime and the controllers through seeded faults. See docs/reliability.md.
 import { Command, InvalidArgumentError } from 'commander';
 import { run, textOf } from './run.ts';
-import { scenarioOf, type Step } from './scenario.ts';
+import { scenarioOf } from './scenario.ts';
+import type { Step } from './steps.ts';
 
 function whole(text: string): number {
   if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('Give a whole number.');

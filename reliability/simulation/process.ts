@@ -1,7 +1,7 @@
 import { codedError } from '../../src/shared/util/errors.ts';
 import type { Clock, System, Log } from '../../src/shared/util/system.ts';
 import type { Service } from './faults.ts';
-import type { Call } from './scenario.ts';
+import type { Call } from './steps.ts';
 import type { World } from './world.ts';
 
 /** Under the runtime's `settleSeconds`: a request that has not landed by then never does. */

@@ -1,4 +1,4 @@
-import type { Action, Call, Race } from './scenario.ts';
+import type { Action, Call, Race } from './steps.ts';
 
 /** At each half of a call, gives how many ms to hold it up, if this is the half that the race is at. */
 type Hold = (half: Race['holding']) => number | undefined;

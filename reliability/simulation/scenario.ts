@@ -1,65 +1,9 @@
 import { Chance } from './chance.ts';
 import { fleetTheme } from './fleet/theme.ts';
-import { generatingTheme, type GeneratingAction } from './generated/theme.ts';
+import { generatingTheme } from './generated/theme.ts';
 import { policyTheme } from './rollout-policy/theme.ts';
-import { conditions, incidents, type Condition, type Incident } from './faults.ts';
-
-export interface SecretSpec {
-  /** Remote keys, or `find` for all of them. */
-  keys: string[];
-  target: string;
-  deletionPolicy: 'Retain' | 'Delete';
-}
-
-/** What an operator does. Unless it `wakes`, the command is cut off once it has written the registry. */
-export type Override =
-  | { do: 'hold' | 'unhold' | 'push'; key: string; wakes: boolean }
-  | { do: 'allow deletions' }
-  | { do: 'set policy'; delay: number; cap: number };
-
-export type Action = Override | Edit | GeneratingAction;
-
-export type Edit =
-  | { do: 'put key'; key: string; value: string }
-  | { do: 'delete key'; key: string }
-  | { do: 'set ExternalSecret'; name: string; spec: SecretSpec }
-  | { do: 'set Fan' | 'set Spread'; name: string; spec: { input: string; children: string[] } }
-  | { do: 'limit Spread'; name: string; seconds: number }
-  | { do: 'set input'; name: string; value: string }
-  | { do: 'choose'; namespace: string; isChosen: boolean }
-  | {
-      do: 'delete' | 'edit' | 'replace with a foreign';
-      kind: string;
-      name: string;
-      /** The namespace, if it is in the member. */
-      inMember?: string;
-    };
-
-export type Fault =
-  | { do: 'begin'; condition: Condition; seconds: number; rate: number }
-  | { do: 'cause'; incident: Incident; seconds: number };
-
-/** An action that waits for one of reconcile's calls, and holds that up. Few races would happen by chance. */
-export interface Race {
-  do: 'race';
-  call: Call['sort'];
-  /** How many such calls go by first. */
-  skip: number;
-  /** The action comes before the call has had its effect, or after that and before its answer. */
-  holding: 'request' | 'answer';
-  seconds: number;
-  /** If it can be, it is turned on what the call is about. */
-  action: Action;
-}
-
-export interface Call {
-  sort: 'read' | 'write' | 'status' | 'deletion';
-  /** Of the object or the key. */
-  name: string;
-}
-
-/** `at` is in seconds. A step's `id` seeds its own randomness. */
-export type Step = (Action | Fault | Race) & { id: number; at: number };
+import { conditions, incidents, type Condition } from './faults.ts';
+import type { Step, Action, Fault, Race, Theme, SecretSpec } from './steps.ts';
 
 /** No value may show outside the backend and the targets. */
 export const valueMark = 'VALUE-';
@@ -140,17 +84,6 @@ function raceOf(chance: Chance, action: Action): Race {
     seconds: chance.pick([0.5, 0.5, 3, 30, 80]),
     action,
   };
-}
-
-export interface Theme {
-  likely: Condition;
-  /** In the place of all other faults and races. */
-  fault?: Fault;
-  mostBursts?: number;
-  /** Before a burst. */
-  pausesMs?: [number, ...number[]];
-  start(): Action[];
-  next(): Action;
 }
 
 function actionsOf(chance: Chance): Record<'ofSecrets' | 'ofFans' | 'ofFirstSyncs', Theme> {

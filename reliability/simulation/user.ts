@@ -1,7 +1,7 @@
 import { childOf, Fan, home } from './app.ts';
 import { chosen, Spread } from './fleet/app.ts';
 import type { Place } from './models/object-store.ts';
-import type { Edit, SecretSpec } from './scenario.ts';
+import type { Edit, SecretSpec } from './steps.ts';
 import type { World } from './world.ts';
 
 const apiVersion = 'outrigger.dev/v1';

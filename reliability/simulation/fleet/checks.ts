@@ -4,7 +4,7 @@ import { ownerOf } from '../../../src/shared/apply/ownership.ts';
 import { fieldOf, objectText, type Live } from '../../../src/shared/kube/objects.ts';
 import { placementsIn } from '../../../src/shared/kit/placement-status.ts';
 import { home } from '../app.ts';
-import { dataOf, isForeign, readyOf } from '../expectations.ts';
+import { dataOf, isForeign, readyOf } from '../checks/observations.ts';
 import type { ObjectStore, Place } from '../models/object-store.ts';
 import type { World } from '../world.ts';
 import { chosen, Spread, spreader } from './app.ts';

@@ -1,5 +1,5 @@
 import type { Chance } from '../chance.ts';
-import type { Action, Theme } from '../scenario.ts';
+import type { Action, Theme } from '../steps.ts';
 
 const children = ['one', 'two', 'each'] as const;
 

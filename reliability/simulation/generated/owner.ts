@@ -3,11 +3,11 @@ import { companionName } from '../../../src/controllers/external/generated/compa
 import { isMarked } from '../../../src/controllers/external/generated/mark.ts';
 import { fieldOf, type KubeObject, type Live } from '../../../src/shared/kube/objects.ts';
 import { home } from '../app.ts';
-import { readyOf } from '../expectations.ts';
-import { isOurs } from '../invariants.ts';
+import { isOurs } from '../checks/invariants.ts';
+import { readyOf } from '../checks/observations.ts';
 import type { Change, Place } from '../models/object-store.ts';
+import type { GeneratingAction, GeneratingSpec, Part } from '../steps.ts';
 import type { World } from '../world.ts';
-import type { GeneratingAction, GeneratingSpec, Part } from './theme.ts';
 
 const apiVersion = 'outrigger.dev/v1';
 const name = 'g';

@@ -1,21 +1,5 @@
 import type { Chance } from '../chance.ts';
-import type { Action, Theme } from '../scenario.ts';
-
-export interface GeneratingSpec {
-  by: 'generator' | 'template';
-  creationPolicy: 'Owner' | 'Orphan' | 'CreateOrMerge';
-  /** It also reads a key that does not exist. */
-  isFailing: boolean;
-  label: string;
-}
-
-export type Part = 'object' | 'target' | 'companion';
-
-/** What people and backup tools do to the one object that generates a value. */
-export type GeneratingAction =
-  | { do: 'set generating'; spec: GeneratingSpec }
-  | { do: 'force-sync' | 'back up and wipe' | 'delete and apply again' }
-  | { do: 'lose' | 'restore'; part: Part };
+import type { Action, Theme, GeneratingAction } from '../steps.ts';
 
 const verbs = [
   'set generating',

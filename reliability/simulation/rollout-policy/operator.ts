@@ -5,7 +5,7 @@ import type { FanOut } from '../../../src/shared/messages/notify-message.ts';
 import { sourceTopic } from '../../../src/shared/runtime/dependencies/topics.ts';
 import { missing } from '../../../src/shared/unstable.ts';
 import { home } from '../app.ts';
-import type { Override } from '../scenario.ts';
+import type { Override } from '../steps.ts';
 import { entry } from '../system.ts';
 import type { World } from '../world.ts';
 

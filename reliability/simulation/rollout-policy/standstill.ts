@@ -2,7 +2,8 @@
 import { ExternalSecret, SyncStatus } from '../../../src/controllers/external/kinds/sync.ts';
 import { fieldOf, objectText, type Live } from '../../../src/shared/kube/objects.ts';
 import { home } from '../app.ts';
-import { discrepancies, readyOf } from '../expectations.ts';
+import { discrepancies } from '../checks/expectations.ts';
+import { readyOf } from '../checks/observations.ts';
 import type { World } from '../world.ts';
 import type { Operator } from './operator.ts';
 import { base64Of } from './watch.ts';

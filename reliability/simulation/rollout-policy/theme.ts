@@ -1,5 +1,5 @@
 import type { Chance } from '../chance.ts';
-import type { Action, SecretSpec, Theme } from '../scenario.ts';
+import type { Action, SecretSpec, Theme } from '../steps.ts';
 
 const names = ['s1', 's2', 's3'] as const;
 

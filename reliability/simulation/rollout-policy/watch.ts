@@ -3,7 +3,7 @@ import { ExternalSecret, SyncStatus } from '../../../src/controllers/external/ki
 import { ownerOf } from '../../../src/shared/apply/ownership.ts';
 import { fieldOf, type Live } from '../../../src/shared/kube/objects.ts';
 import { missing } from '../../../src/shared/unstable.ts';
-import { isOurs } from '../invariants.ts';
+import { isOurs } from '../checks/invariants.ts';
 import type { KeyChange } from '../models/backend.ts';
 import type { Change } from '../models/object-store.ts';
 import type { World } from '../world.ts';

@@ -24,7 +24,7 @@ export const at = (root: Element, ...path: number[]): Element =>
 /** The children whose tag is this number in square brackets. */
 export const tagged = (parent: Element | undefined, tag: number): Element[] =>
   (parent ? childrenOf(parent) : []).filter(
-    ({ tagClass, type }) => tagClass === Class.CONTEXT_SPECIFIC && type === (tag as typeof type),
+    ({ tagClass, type }) => tagClass === Class.CONTEXT_SPECIFIC && type.valueOf() === tag,
   );
 
 /** BER may cut a string into pieces. */

@@ -1,6 +1,6 @@
 // The real watchers and functions of a hub and its member, on the simulation's clock.
 import { expect, test } from '@jest/globals';
-import { discrepancies } from '../../../reliability/simulation/expectations.ts';
+import { discrepancies } from '../../../reliability/simulation/checks/expectations.ts';
 import { System } from '../../../reliability/simulation/system.ts';
 import { act } from '../../../reliability/simulation/user.ts';
 import { World } from '../../../reliability/simulation/world.ts';

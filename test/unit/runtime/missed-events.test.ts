@@ -1,6 +1,6 @@
 // The real functions on the simulation's clock, with a version check every two minutes.
 import { expect, test } from '@jest/globals';
-import { discrepancies } from '../../../reliability/simulation/expectations.ts';
+import { discrepancies } from '../../../reliability/simulation/checks/expectations.ts';
 import { Operator } from '../../../reliability/simulation/rollout-policy/operator.ts';
 import { entry, System } from '../../../reliability/simulation/system.ts';
 import { act, createBackend } from '../../../reliability/simulation/user.ts';

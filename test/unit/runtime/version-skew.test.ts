@@ -1,6 +1,6 @@
 // The real watcher and functions on the simulation's models, with the watcher's messages rewritten.
 import { expect, test } from '@jest/globals';
-import { discrepancies } from '../../../reliability/simulation/expectations.ts';
+import { discrepancies } from '../../../reliability/simulation/checks/expectations.ts';
 import { System } from '../../../reliability/simulation/system.ts';
 import { act } from '../../../reliability/simulation/user.ts';
 import { World } from '../../../reliability/simulation/world.ts';

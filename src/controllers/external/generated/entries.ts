@@ -7,7 +7,7 @@ import { RetryableError, type Context } from '../../../shared/index.ts';
 import type { Catalog, FoundGenerator } from '../catalog.ts';
 import { tenantOf, type CredentialKind } from '../credentials.ts';
 import type { Data } from '../data/keys.ts';
-import type { DataFromEntry } from '../kinds/entries.ts';
+import type { DataFromEntry, GeneratorRef } from '../kinds/entries.ts';
 import type { SyncSpec } from '../kinds/sync.ts';
 import { patternAt } from '../patterns.ts';
 import { shortDigest, type GeneratedValues, type Value } from './values.ts';
@@ -29,23 +29,26 @@ export async function generatedEntries(
   const entries = new Map<DataFromEntry, Data>();
   for (const entry of dataFrom) {
     const ref = entry.sourceRef?.generatorRef;
-    if (!ref) continue;
+    const data = ref && (await generatedData(entry, ref));
+    if (data?.size) entries.set(entry, data);
+  }
+  return entries;
+
+  async function generatedData(entry: DataFromEntry, ref: GeneratorRef): Promise<Data> {
     const found = await catalog.generator(ref);
     const id = shortDigest(ref.kind, ref.name);
+    const keys = found ? found.generator.keys(found.object.spec) : keysMadeBy(id, values.left);
     const data: Data = new Map();
     let made: Data | undefined;
-    for (const key of new Set(
-      found ? found.generator.keys(found.object.spec) : keysMadeBy(id, values.left),
-    )) {
+    for (const key of new Set(keys)) {
       const site = [await targetKeyOf(key, entry), id, key];
       if (!found && !values.left.some((value) => wasMadeAt(site, value))) continue;
       const { known, keep } = values.claim({ call: generatorCall, site }, [id, key.slice(0, 200)]);
       const bytes = known ?? (found && (made ??= await newValues(found, ctx)).get(key));
       if (bytes) data.set(key, keep(bytes));
     }
-    if (data.size > 0) entries.set(entry, data);
+    return data;
   }
-  return entries;
 }
 
 /** One for each of the generator's keys. */

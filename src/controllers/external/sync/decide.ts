@@ -22,10 +22,10 @@ const handoverSeconds = 60;
 
 export function decide(observed: Observed): Decision {
   const { object, refresh, last, sources } = observed;
-  switch (sources?.state) {
-    case undefined:
+  if (!sources) return beforeReading(observed);
+  switch (sources.state) {
     case 'not pushed':
-      return ifImmutable(observed) ?? ifPaused(observed, sources?.inUse) ?? observe('sources');
+      return beforeReading(observed, sources.inUse);
     case 'read':
       return update(observed, sources.made);
     case 'pushed':
@@ -45,6 +45,10 @@ export function decide(observed: Observed): Decision {
       return { action: 'leave', status, stalled: sources.fault };
     }
   }
+}
+
+function beforeReading(observed: Observed, inUse?: Observed['last']['sources']): Decision {
+  return ifImmutable(observed) ?? ifPaused(observed, inUse) ?? observe('sources');
 }
 
 function ifImmutable(observed: Observed): Decision | undefined {

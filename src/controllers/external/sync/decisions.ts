@@ -52,6 +52,7 @@ export type Decision = Report &
   );
 
 const mostSkippedShown = 10;
+const nothingWithheld = { reason: 'Synced', message: '' };
 
 export const observe = (what: Observation): Decision => ({ action: 'observe', what });
 
@@ -127,14 +128,14 @@ export function readiness(
   }
   const whyPaused = object.spec.target.immutable ? 'it is immutable' : refresh.whyPaused;
   const all = sources.flatMap(({ withheld }) => withheld ?? []);
-  const withheld = all.find(({ reason }) => reason === 'Held') ?? all[0];
+  const withheld = all.find(({ reason }) => reason === 'Held') ?? all[0] ?? nothingWithheld;
   const skipped = missing.slice(0, mostSkippedShown).map(({ entry }) => entry);
   const sentences = [
     all.some(({ waiting }) => waiting) ? `${title} keeps what it has.` : `${title} is synced.`,
-    withheld?.message,
+    withheld.message,
     whyPaused && `It does not follow its sources: ${whyPaused}.`,
     skipped.length > 0 && `Skipped: ${skipped.join(', ')}.`,
     warnings[0],
   ];
-  return { reason: withheld?.reason ?? 'Synced', message: sentences.filter(Boolean).join(' ') };
+  return { reason: withheld.reason, message: sentences.filter(Boolean).join(' ') };
 }

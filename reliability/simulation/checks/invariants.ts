@@ -1,13 +1,13 @@
 // What must hold at every moment, faults or not.
-import { ownerOf } from '../../src/shared/apply/ownership.ts';
-import type { AnyController, App } from '../../src/shared/index.ts';
-import { fieldOf, objectText, type Live } from '../../src/shared/kube/objects.ts';
-import { conditionsOf } from '../../src/shared/runtime/reporting/conditions.ts';
-import { away } from './app.ts';
-import { isForeign } from './expectations.ts';
-import type { Change } from './models/object-store.ts';
-import type { Process } from './process.ts';
-import type { World } from './world.ts';
+import { ownerOf } from '../../../src/shared/apply/ownership.ts';
+import type { AnyController, App } from '../../../src/shared/index.ts';
+import { fieldOf, objectText, type Live } from '../../../src/shared/kube/objects.ts';
+import { conditionsOf } from '../../../src/shared/runtime/reporting/conditions.ts';
+import { away } from '../app.ts';
+import type { Change } from '../models/object-store.ts';
+import type { Process } from '../process.ts';
+import type { World } from '../world.ts';
+import { isForeign } from './observations.ts';
 
 export const isOurs = ({ by }: Change): boolean => by.startsWith('outrigger.dev');
 

@@ -1,27 +1,16 @@
 // What should be, worked out from the specs and the backend alone.
 import { isDeepStrictEqual } from 'node:util';
-import { ExternalSecret } from '../../src/controllers/external/kinds/sync.ts';
-import { ownerOf } from '../../src/shared/apply/ownership.ts';
-import { fieldOf, objectText, type Live } from '../../src/shared/kube/objects.ts';
-import { conditionsOf } from '../../src/shared/runtime/reporting/conditions.ts';
-import { childOf, Fan, home } from './app.ts';
-import { faultsOfSpread } from './fleet/checks.ts';
-import type { Place } from './models/object-store.ts';
-import { edited, stranger } from './user.ts';
-import type { World } from './world.ts';
+import { ExternalSecret } from '../../../src/controllers/external/kinds/sync.ts';
+import { ownerOf } from '../../../src/shared/apply/ownership.ts';
+import { fieldOf, objectText, type Live } from '../../../src/shared/kube/objects.ts';
+import { childOf, Fan, home } from '../app.ts';
+import { faultsOfSpread } from '../fleet/checks.ts';
+import type { Place } from '../models/object-store.ts';
+import type { World } from '../world.ts';
+import { isForeign, readyOf, dataOf } from './observations.ts';
 
 /** A parent that is stalled has whatever children it had. */
 type Expectation = { stalled: string } | { children: [Place, data: object][] };
-
-export function isForeign(live: Live | undefined): boolean {
-  return live?.metadata.labels?.[stranger] !== undefined;
-}
-
-/** A key that somebody has edited is theirs, and stays if it is no longer wanted. */
-export function dataOf(live: Live | undefined): object {
-  const entries = Object.entries(fieldOf(live, 'data') ?? {});
-  return Object.fromEntries(entries.filter(([, value]) => value !== edited));
-}
 
 function ofSecret({ secrets }: World, live: Live): Expectation {
   const { data, target } = ExternalSecret.parse(live).spec;
@@ -59,9 +48,6 @@ function expectationOf(world: World, parent: Live): Expectation {
     expected.children.some(([place]) => isForeign(world.objects.get(place)));
   return isBlocked ? { stalled: 'Conflict' } : expected;
 }
-
-export const readyOf = (live: Live): ReturnType<typeof conditionsOf>[number] | undefined =>
-  conditionsOf(live).find(({ type }) => type === 'Ready');
 
 /** All that is not as it should be. */
 export function discrepancies(world: World, isExcused?: (parent: Live) => boolean): string[] {
