@@ -2,13 +2,12 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { FileSystem, Stage } from 'aws-cdk-lib';
-import type { Construct } from 'constructs';
 import { parse } from 'yaml';
 import * as z from 'zod';
 import { OwnProviders, ownProvidersFile } from '../src/tools/build/own-providers.ts';
 import { bundledApp, inPackage } from '../src/tools/build/paths.ts';
+import { Place } from './place.ts';
 import type { CellProps } from './props.ts';
-import { mistake } from './mistake.ts';
 
 export interface BuiltApp {
   /** The name of its chart. */
@@ -25,18 +24,17 @@ const [builds, charts] = [new Map<string, string>(), new Map<string, string>()];
 
 /** Builds an app, and leaves its chart in `cdk.out/charts`, so that it matches the functions. */
 export function builtApp(
-  scope: Construct,
+  home: Place,
   { app = bundledApp, optionalControllers = [] }: CellProps,
 ): BuiltApp {
   const flags = ['--app', resolve(app), ...optionalControllers.flatMap((name) => ['--with', name])];
-  const folder = builds.get(flags.join()) ?? build(scope, flags);
+  const folder = builds.get(flags.join()) ?? build(home, flags);
   builds.set(flags.join(), folder);
 
   const { name } = Chart.parse(parse(readFileSync(join(folder, 'chart/Chart.yaml'), 'utf8')));
-  const chart = join(Stage.of(scope)?.outdir ?? 'cdk.out', 'charts', name);
+  const chart = join(Stage.of(home.scope)?.outdir ?? 'cdk.out', 'charts', name);
   if ((charts.get(chart) ?? folder) !== folder) {
-    throw mistake(
-      scope,
+    throw home.mistake(
       `Another cell has other controllers, and its chart is named ${name} too. Give one an app in a package of its own, or a Stage of its own.`,
     );
   }
@@ -56,7 +54,7 @@ export function builtApp(
 }
 
 /** In another process, because a construct cannot wait. */
-function build(scope: Construct, flags: string[]): string {
+function build(home: Place, flags: string[]): string {
   const folder = FileSystem.mkdtemp('outrigger-');
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
   const args = ['build', ...flags, '--out', folder];
@@ -64,6 +62,6 @@ function build(scope: Construct, flags: string[]): string {
     encoding: 'utf8',
   });
   if (error) throw error;
-  if (status !== 0) throw mistake(scope, `The app does not build.\n${stderr.trim()}`);
+  if (status !== 0) throw home.mistake(`The app does not build.\n${stderr.trim()}`);
   return folder;
 }

@@ -11,20 +11,18 @@ import {
   longestCellName,
 } from '../src/tools/build/names.ts';
 import { builtApp } from './built-app.ts';
-import { deliverChanges } from './change-events.ts';
+import { deliverChanges, checkSpoke, createForwarder, createSpokeBus } from './change-events.ts';
 import { createCluster } from './cluster/cluster.ts';
 import { planOf, type ClusterPlan } from './cluster/plan.ts';
 import type { ClusterOptions, RegisteredCluster } from './cluster/props.ts';
 import { Encryption } from './encryption.ts';
 import { createFunctions } from './functions.ts';
 import { Inbox } from './inbox.ts';
-import { mistake } from './mistake.ts';
-import { Monitoring } from './monitoring/monitoring.ts';
+import { createMonitoring } from './monitoring/monitoring.ts';
 import type { CellParts } from './parts.ts';
 import { describeCell, peoplesPolicies } from './people.ts';
 import { Place } from './place.ts';
 import type { CellProps } from './props.ts';
-import { checkSpoke, createForwarder, createSpokeBus } from './spokes.ts';
 import { createTables } from './tables.ts';
 
 export interface ClusterProps extends ClusterOptions {
@@ -80,13 +78,13 @@ export class Cell extends Construct {
       notify,
       tables: createTables(this, key),
     };
-    const app = builtApp(this, props);
+    const app = builtApp(home, props);
     const functions = createFunctions(resources, app, props);
     notify.feed(functions.notify, mappingSettings.notifyConcurrency);
     deliverChanges(this, app, notify);
 
-    const monitoring = new Monitoring(home, { names, functions, topic: props.alarmTopic });
-    this.parts = { ...resources, app, functions, monitoring };
+    const monitorCluster = createMonitoring(resources, functions, props.alarmTopic);
+    this.parts = { ...resources, app, functions, monitorCluster };
     this.reconcileFunction = functions.reconcile;
     describeCell(resources, functions);
     const policies = peoplesPolicies(resources, functions);
@@ -140,8 +138,7 @@ export class Spoke extends Construct {
 
 function checkName(cell: Cell, home: Place): void {
   if (!isCellName(cell.name)) {
-    throw mistake(
-      cell,
+    throw home.mistake(
       `The name "${cell.name}" must be 1 to ${longestCellName} of a-z, 0-9 and inner hyphens.`,
     );
   }
@@ -155,8 +152,7 @@ function checkName(cell: Cell, home: Place): void {
         home.isAt(other.place),
     );
   if (namesake) {
-    throw mistake(
-      cell,
+    throw home.mistake(
       `${namesake.node.path} is named ${cell.name} too, in the same account and region. Rename one.`,
     );
   }

@@ -2,8 +2,7 @@ import { Annotations, Aws, Token } from 'aws-cdk-lib';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import type * as kms from 'aws-cdk-lib/aws-kms';
 import { RegionInfo } from 'aws-cdk-lib/region-info';
-import { allow } from './iam.ts';
-import { mistake } from './mistake.ts';
+import { allow, viaService } from './iam.ts';
 import type { Place } from './place.ts';
 
 /** A sender needs both. */
@@ -20,16 +19,12 @@ export class Encryption {
     this.#home = home;
     if (!key) return;
     if (key.keyArn.includes(':alias/')) {
-      throw mistake(
-        home.scope,
+      throw home.mistake(
         'encryptionKey is an alias, which no policy can name. Give the key itself.',
       );
     }
     if (home.isElsewhere(key.env.region)) {
-      throw mistake(
-        home.scope,
-        `encryptionKey is in ${key.env.region}. Give a key in ${home.region}.`,
-      );
+      throw home.mistake(`encryptionKey is in ${key.env.region}. Give a key in ${home.region}.`);
     }
     this.#addToKeyPolicy({
       Principal: { Service: 'events.amazonaws.com' },
@@ -50,22 +45,19 @@ export class Encryption {
   }
 
   forTables(): iam.PolicyStatement[] {
-    return this.key ? [allow(['kms:Decrypt'], [this.key.keyArn], this.#via('dynamodb'))] : [];
+    return this.#allow('dynamodb', ['kms:Decrypt']);
   }
 
   /** CloudWatch Logs uses the key on its caller's behalf. */
   forLogs(use: 'read' | 'write'): iam.PolicyStatement[] {
     const writing = use === 'write' ? ['kms:Encrypt', 'kms:GenerateDataKey'] : [];
-    const actions = ['kms:Decrypt', 'kms:DescribeKey', ...writing];
-    return this.key ? [allow(actions, [this.key.keyArn], this.#via('logs'))] : [];
+    return this.#allow('logs', ['kms:Decrypt', 'kms:DescribeKey', ...writing]);
   }
 
   /** Another account or region cannot refer to a key whose ARN only a deployment will tell. */
   forQueues(from = this.#home): iam.PolicyStatement[] {
-    if (!this.key) return [];
-    const { keyArn } = this.key;
-    const canRefer = !Token.isUnresolved(keyArn) || from.isAt(this.#home);
-    return [allow(forSqs, [canRefer ? keyArn : this.#home.arn('kms', 'key/*')], this.#via('sqs'))];
+    const canRefer = !Token.isUnresolved(this.key?.keyArn) || from.isAt(this.#home);
+    return this.#allow('sqs', forSqs, canRefer ? undefined : this.#home.arn('kms', 'key/*'));
   }
 
   /** Lets roles of another account send to the queues. */
@@ -75,12 +67,13 @@ export class Encryption {
     this.#addToKeyPolicy({
       Principal: { AWS: `arn:${Aws.PARTITION}:iam::${account}:root` },
       Action: forSqs,
-      Condition: { ...this.#via('sqs'), ArnLike: { 'aws:PrincipalArn': roleArns } },
+      Condition: { ...viaService('sqs', this.#home), ArnLike: { 'aws:PrincipalArn': roleArns } },
     });
   }
 
-  #via(service: string): iam.Conditions {
-    return { StringEquals: { 'kms:ViaService': `${service}.${this.#home.region}.amazonaws.com` } };
+  #allow(service: string, actions: string[], keyArn?: string): iam.PolicyStatement[] {
+    if (!this.key) return [];
+    return [allow(actions, [keyArn ?? this.key.keyArn], viaService(service, this.#home))];
   }
 
   #addToKeyPolicy(fields: Record<'Principal' | 'Action' | 'Condition', object>): void {

@@ -3,7 +3,7 @@ import * as iam from 'aws-cdk-lib/aws-iam';
 import { tableShape } from '../src/tools/build/infrastructure.ts';
 import type { CellNames } from '../src/tools/build/names.ts';
 import type { Encryption } from './encryption.ts';
-import { allow } from './iam.ts';
+import { allow, attach } from './iam.ts';
 import type { Inbox } from './inbox.ts';
 import { roleArn, type Place } from './place.ts';
 import type { Tables } from './tables.ts';
@@ -106,18 +106,16 @@ const networkActions = [
   'ec2:UnassignPrivateIpAddresses',
 ];
 
-export const networkPermissions = {
-  whyWildcards:
-    "Lambda needs these on any resource to join a VPC. The function's own code is denied them.",
-  statements: (): iam.PolicyStatement[] => [
-    allow(networkActions, ['*']),
-    new iam.PolicyStatement({
-      effect: iam.Effect.DENY,
-      actions: networkActions,
-      resources: ['*'],
-      conditions: {
-        ArnLike: { 'lambda:SourceFunctionArn': `arn:${Aws.PARTITION}:lambda:*:*:function:*` },
-      },
-    }),
-  ],
-};
+export function allowNetwork(role: iam.Role): void {
+  const denial = new iam.PolicyStatement({
+    effect: iam.Effect.DENY,
+    actions: networkActions,
+    resources: ['*'],
+    conditions: {
+      ArnLike: { 'lambda:SourceFunctionArn': `arn:${Aws.PARTITION}:lambda:*:*:function:*` },
+    },
+  });
+  const whyWildcards =
+    "Lambda needs these on any resource to join a VPC. The function's own code is denied them.";
+  attach(role, 'Network', [allow(networkActions, ['*']), denial], whyWildcards);
+}

@@ -10,7 +10,7 @@ import {
 } from '../src/tools/build/infrastructure.ts';
 import type { BuiltApp } from './built-app.ts';
 import type { CellProps } from './props.ts';
-import { functionPermissions, networkPermissions, type Resources } from './function-permissions.ts';
+import { functionPermissions, type Resources, allowNetwork } from './function-permissions.ts';
 import { allow, attach } from './iam.ts';
 
 export type Functions = Record<'reconcile' | 'notify' | 'register', lambda.Function>;
@@ -45,14 +45,9 @@ export function createFunctions(resources: Resources, app: BuiltApp, props: Cell
     const assumedBy = new iam.ServicePrincipal('lambda.amazonaws.com');
     const role = new iam.Role(scope, 'Role', { roleName, assumedBy });
     const logging = allow(['logs:CreateLogStream', 'logs:PutLogEvents'], [logGroup.logGroupArn]);
-    attach(
-      role,
-      'Work',
-      [logging, ...encryption.forLogs('write'), ...permissions[name].statements],
-      permissions[name].whyWildcards,
-    );
-    if (more.vpc)
-      attach(role, 'Network', networkPermissions.statements(), networkPermissions.whyWildcards);
+    const { statements, whyWildcards } = permissions[name];
+    attach(role, 'Work', [logging, ...encryption.forLogs('write'), ...statements], whyWildcards);
+    if (more.vpc) allowNetwork(role);
 
     const fn = new lambda.Function(scope, 'Function', {
       description: `The ${name} function of the Outrigger cell ${names.cell}`,

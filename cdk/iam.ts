@@ -1,5 +1,6 @@
 import { Validations } from 'aws-cdk-lib';
 import * as iam from 'aws-cdk-lib/aws-iam';
+import { Place } from './place.ts';
 
 /** The CDK's `grant…` methods allow many actions that nothing here uses. */
 export function allow(
@@ -18,8 +19,15 @@ export function attach(
   whyWildcards?: string,
 ): void {
   const policy = new iam.Policy(role, id, { roles: [role], statements });
-  if (whyWildcards)
-    Validations.of(policy).acknowledge({ id: 'AwsSolutions-IAM5', reason: whyWildcards });
+  if (whyWildcards) excuseWildcards(policy, whyWildcards);
+}
+
+export function excuseWildcards(policy: iam.Policy | iam.ManagedPolicy, reason: string): void {
+  Validations.of(policy).acknowledge({ id: 'AwsSolutions-IAM5', reason });
+}
+
+export function viaService(service: string, { region }: Place): iam.Conditions {
+  return { StringEquals: { 'kms:ViaService': `${service}.${region}.amazonaws.com` } };
 }
 
 /** By a condition, which holds before the role exists and after it has been made anew. */

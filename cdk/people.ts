@@ -1,5 +1,5 @@
 // What the command line needs of a cell: the parameter that it finds it by, and the rights of those who run it.
-import { Stack, Validations } from 'aws-cdk-lib';
+import { Stack } from 'aws-cdk-lib';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import * as ssm from 'aws-cdk-lib/aws-ssm';
 import {
@@ -11,7 +11,7 @@ import {
 } from '../src/tools/build/cell-description.ts';
 import type { Resources } from './function-permissions.ts';
 import { cellResources, type Functions } from './functions.ts';
-import { allow } from './iam.ts';
+import { allow, excuseWildcards } from './iam.ts';
 
 export function describeCell(resources: Resources, { reconcile, notify }: Functions): void {
   const { scope } = resources.home;
@@ -72,10 +72,7 @@ export function peoplesPolicies(
   ): iam.ManagedPolicy => {
     const description = `For those who ${does} the Outrigger cell ${names.cell} with the outrigger command`;
     const made = new iam.ManagedPolicy(home.scope, id, { description, statements });
-    Validations.of(made).acknowledge({
-      id: 'AwsSolutions-IAM5',
-      reason: "They stand for the cell's clusters and probes.",
-    });
+    excuseWildcards(made, "They stand for the cell's clusters and probes.");
     return made;
   };
   return {

@@ -1,5 +1,6 @@
 import { Aws, NestedStack, Stack, Token } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
+import { UserError } from '../src/tools/build/errors.ts';
 
 /** An account and region that holds a part of a cell: the cell's own, or a spoke's. */
 export class Place {
@@ -26,6 +27,11 @@ export class Place {
     return (
       region !== this.region && ![region, this.region].some((each) => Token.isUnresolved(each))
     );
+  }
+
+  /** What would otherwise fail during a deployment, or silently after it. The message has the fix. */
+  mistake(message: string): UserError {
+    return new UserError(`${this.scope.node.path}: ${message}`);
   }
 
   arn(service: string, resource: string): string {

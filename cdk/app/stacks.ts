@@ -9,21 +9,15 @@ import type { Config, Location } from './config.ts';
 
 /** A stack for the cell, and one for each spoke. */
 export function defineStacks(app: App, config: Config): void {
-  const { name, account, region, permissionsBoundary } = config;
+  const { name, account, region, permissionsBoundary, alarmTopic, encryptionKey } = config;
   const home = new Stack(app, name, { env: { account, region } });
   const cell = new Cell(home, 'Cell', {
     name,
     app: config.app,
     optionalControllers: config.optionalControllers,
     permissionsBoundary: boundaryIn(home, permissionsBoundary),
-    alarmTopic:
-      config.alarmTopic === undefined
-        ? undefined
-        : sns.Topic.fromTopicArn(home, 'Topic', config.alarmTopic),
-    encryptionKey:
-      config.encryptionKey === undefined
-        ? undefined
-        : kms.Key.fromKeyArn(home, 'Key', config.encryptionKey),
+    alarmTopic: alarmTopic ? sns.Topic.fromTopicArn(home, 'Topic', alarmTopic) : undefined,
+    encryptionKey: encryptionKey ? kms.Key.fromKeyArn(home, 'Key', encryptionKey) : undefined,
     ...(config.vpc && networkOf(home, config.vpc)),
   });
 
@@ -79,9 +73,7 @@ function spokeOf(app: App, cell: Cell, env: Location, config: Config): Spoke {
 }
 
 function boundaryIn(stack: Stack, name: string | undefined): iam.IManagedPolicy | undefined {
-  return name === undefined
-    ? undefined
-    : iam.ManagedPolicy.fromManagedPolicyName(stack, 'Boundary', name);
+  return name ? iam.ManagedPolicy.fromManagedPolicyName(stack, 'Boundary', name) : undefined;
 }
 
 /** By their ids, since a lookup would need credentials. */

@@ -2,12 +2,10 @@ import { CfnOutput, CustomResource, Duration, Stack } from 'aws-cdk-lib';
 import { queueSettings, type Registration } from '../../src/tools/build/infrastructure.ts';
 import { Inbox } from '../inbox.ts';
 import type { CellParts } from '../parts.ts';
-import { createAccessRole } from './access-role.ts';
 import { withoutKmsKeys } from './grants.ts';
 import type { ClusterPlan } from './plan.ts';
 import type { RegisteredCluster } from './props.ts';
-import { createReaderRole } from './reader-role.ts';
-import { createWatcherRole } from './watcher-role.ts';
+import { createWatcherRole, createAccessRole, createReaderRole } from './roles.ts';
 
 export function createCluster(cell: CellParts, plan: ClusterPlan): RegisteredCluster {
   const { home, names, encryption, functions } = cell;
@@ -19,7 +17,7 @@ export function createCluster(cell: CellParts, plan: ClusterPlan): RegisteredClu
     key: encryption.key,
   });
   inbox.feed(functions.reconcile, plan.maxConcurrency);
-  cell.monitoring.addCluster(stack, name);
+  cell.monitorCluster(stack, name);
 
   const { queue, deadLetters } = inbox;
   const watcherRoleArn = createWatcherRole(cell, plan, queue);

@@ -11,21 +11,17 @@ import {
   type Grant,
   type Registration,
 } from '../../src/tools/build/infrastructure.ts';
-import { defaultNamespace } from '../../src/tools/build/installation.ts';
-import { mistake } from '../mistake.ts';
+import { defaultNamespace } from '../../src/tools/build/names.ts';
 import type { Place } from '../place.ts';
 import type { CellParts } from '../parts.ts';
 import { AnyGrant, grantAt, grantSchema, KeyArn } from './grants.ts';
 import type { ClusterOptions } from './props.ts';
 
 /** A cluster's props, checked and with their defaults. */
-export interface ClusterPlan {
+export interface ClusterPlan extends Pick<Checked, 'oidcProviderArn' | 'maxConcurrency' | 'hub'> {
   name: string;
   grants: Grant[];
   reach: { eks: string } | { kubeconfig: { secretName: string; kmsKey?: string } };
-  oidcProviderArn: string | undefined;
-  maxConcurrency: number;
-  hub: boolean | undefined;
   rolloutPolicy: Pick<Registration, 'propagationDelay' | 'deletionCap'>;
   installation: { name: string; namespace: string };
   place: Place;
@@ -85,6 +81,8 @@ export const ClusterInput = z.strictObject({
   installationNamespace: Label.default(defaultNamespace),
 });
 
+type Checked = z.infer<typeof ClusterInput>;
+
 export function planOf(
   cell: CellParts,
   name: string,
@@ -92,7 +90,7 @@ export function planOf(
   others: readonly ClusterPlan[],
 ): ClusterPlan {
   const refuse = (why: string): Error =>
-    mistake(cell.home.scope, `Cannot add the cluster "${name}".\n${why}`);
+    cell.home.mistake(`Cannot add the cluster "${name}".\n${why}`);
   const { clusterIn, secretsIn, ...plain } = props;
   const grants = z.array(grantSchema(cell.app.ownProviders)).default([]);
   const { data, error } = ClusterInput.extend({ name: Label, grants }).safeParse({
@@ -106,14 +104,11 @@ export function planOf(
   const place = clusterIn ?? cell.home;
   const secretsPlace = secretsIn ?? place;
   const plan = {
-    name,
+    ...data,
     place,
     secretsPlace,
     grants: data.grants.map((grant) => grantAt(secretsPlace, grant)),
     reach: data.kubeconfig ? { kubeconfig: data.kubeconfig } : { eks: data.eksClusterName ?? name },
-    oidcProviderArn: data.oidcProviderArn,
-    maxConcurrency: data.maxConcurrency,
-    hub: data.hub,
     rolloutPolicy: rolloutPolicyOf(data),
     installation: {
       name: data.installationName ?? cell.app.name,
@@ -125,10 +120,7 @@ export function planOf(
   return plan;
 }
 
-function rolloutPolicyOf({
-  propagationDelay,
-  deletionCap,
-}: z.infer<typeof ClusterInput>): ClusterPlan['rolloutPolicy'] {
+function rolloutPolicyOf({ propagationDelay, deletionCap }: Checked): ClusterPlan['rolloutPolicy'] {
   const { count = defaultDeletionCap.count, window } = deletionCap ?? {};
   const windowSeconds = window ? durationSeconds(window) : defaultDeletionCap.windowSeconds;
   return {
@@ -161,13 +153,13 @@ function unknowable(
   { place, secretsPlace, reach, grants }: ClusterPlan,
   { home }: CellParts,
 ): string | undefined {
-  const mend =
+  const fix =
     "is known only after a deployment, and both the cell's stack and the spoke's need it. Write it out.";
   if (place !== home && 'eks' in reach && Token.isUnresolved(reach.eks))
-    return `eksClusterName ${mend}`;
+    return `eksClusterName ${fix}`;
   const texts = grants.flatMap((grant) => Object.values({ ...grant, kmsKeys: [] }).flat());
   const hasToken = texts.some((text) => Token.isUnresolved(text));
-  return secretsPlace !== home && hasToken ? `A name or a role in its grants ${mend}` : undefined;
+  return secretsPlace !== home && hasToken ? `A name or a role in its grants ${fix}` : undefined;
 }
 
 function clashOf(plan: ClusterPlan, others: readonly ClusterPlan[]): string | undefined {

@@ -12,7 +12,7 @@ import { backendMaker } from '../../src/providers/sources.ts';
 import type { App } from '../../src/shared/index.ts';
 import { Runtime } from '../../src/shared/runtime/runtime.ts';
 import { Settings } from '../../src/shared/runtime/settings.ts';
-import { watchList } from '../../src/tools/build/app-kinds.ts';
+import { watchList } from '../../src/tools/build/access.ts';
 import { WatcherSettings } from '../../src/watcher/settings.ts';
 import { Watcher } from '../../src/watcher/watcher.ts';
 import { home, simulatedApp } from './app.ts';

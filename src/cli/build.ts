@@ -5,12 +5,11 @@ import { buildApp } from '../tools/build/build-app.ts';
 import { commonBundles, writeBundles } from '../tools/build/bundling/bundles.ts';
 import { chartOf, writeChart } from '../tools/build/chart.ts';
 import { UserError, withFileErrors } from '../tools/build/errors.ts';
-import { defaultName, defaultNamespace } from '../tools/build/installation.ts';
 import { parseOptionalControllers } from '../tools/build/optional-controllers.ts';
 import { ownProvidersFile } from '../tools/build/own-providers.ts';
 import { projectOf } from '../tools/build/bundling/project.ts';
 import { shellWord } from '../local/shell.ts';
-import { asLabel } from './label.ts';
+import { asLabel, defaultName, defaultNamespace } from '../tools/build/names.ts';
 
 export interface BuildOptions {
   app: string;

@@ -1,4 +1,4 @@
-import { billOf, type Bill, type Items } from '../tools/cost/bill.ts';
+import { billOf, type Bill, itemLabels } from '../tools/cost/bill.ts';
 import type { Fleet } from '../tools/cost/traffic.ts';
 import { print } from './print.ts';
 
@@ -9,20 +9,6 @@ type Line = readonly [label: string, amount: number];
 
 const objectsInBackend = 10;
 const otherChangesInCluster = 1000;
-
-const labels: Items<string> = {
-  changes: 'changes of sources, and their delivery',
-  otherChanges: 'changes of other Secrets and ConfigMaps',
-  versionChecks: 'version checks, every hour',
-  resyncs: 'resyncs, every 10 hours',
-  heartbeats: 'heartbeats',
-  idlePolls: "Lambda's polls of idle queues",
-  logs: 'logs',
-  alarms: 'alarms',
-  metrics: 'metrics and dashboard',
-  watchers: 'watchers',
-  network: 'NAT or endpoints',
-};
 
 export async function cost({ json, ...given }: CostOptions): Promise<void> {
   const { clusters, objects, sources, changesPerDay, network } = given;
@@ -50,7 +36,7 @@ function toCents(name: string, value: unknown): unknown {
 
 function textOf({ prices, fleet, outrigger, polling, breakEvenSeconds }: Bill): string {
   const amounts: Record<string, number> = outrigger.items;
-  const own = Object.entries(labels).map(([item, label]): Line => [
+  const own = Object.entries(itemLabels).map(([item, label]): Line => [
     `  ${label}`,
     amounts[item] ?? 0,
   ]);

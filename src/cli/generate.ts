@@ -1,9 +1,9 @@
 import { connect } from '../tools/generate/api-server.ts';
 import type { Crd } from '../tools/generate/crd.ts';
+import { kindsModule } from '../tools/generate/declarations.ts';
 import { InputError } from '../tools/generate/errors.ts';
 import { crdsInCluster } from '../tools/generate/from-cluster.ts';
-import { crdsInFiles } from '../tools/generate/from-files.ts';
-import { kindsModule } from '../tools/generate/module.ts';
+import { crdsInFiles } from '../tools/generate/manifests.ts';
 import { chosenKinds, parseChoice, type Choice } from '../tools/generate/selection.ts';
 import { print } from './print.ts';
 import { save } from './save.ts';

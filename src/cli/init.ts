@@ -7,7 +7,7 @@ import { promisify } from 'node:util';
 import { UserError, withFileErrors } from '../tools/build/errors.ts';
 import { inPackage, packageRoot } from '../tools/build/paths.ts';
 import { shellWord } from '../local/shell.ts';
-import { asLabel } from './label.ts';
+import { asLabel } from '../tools/build/names.ts';
 
 /** What npm or our own tools would act on under its real name. The template has each with a `_` in front. */
 const disguised = ['.gitignore', 'package.json', 'tsconfig.json'];

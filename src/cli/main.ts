@@ -1,20 +1,12 @@
 import { enableCompileCache } from 'node:module';
 import { Command, Option } from 'commander';
 import { UserError } from '../tools/build/errors.ts';
-import { defaultName } from '../tools/build/installation.ts';
 import { optionalControllers } from '../tools/build/optional-controllers.ts';
 import { networks } from '../tools/cost/prices.ts';
 import { KubeError } from '../shared/kube/errors.ts';
-import type { BuildOptions } from './build.ts';
-import type { CostOptions } from './cost.ts';
+import { defaultName } from '../tools/build/names.ts';
 import { addFleetCommands } from './fleet/commands.ts';
-import type { GenerateOptions } from './generate.ts';
-import type { AdoptOptions, HandoverOptions } from './migrate/handover.ts';
-import type { ImportOptions } from './migrate/import.ts';
-import type { LocalOptions } from './local/local.ts';
-import { amount, count, delays } from './numbers.ts';
-import { commaSeparated, contextOption } from './options.ts';
-import type { PlanOptions } from './migrate/plan.ts';
+import { commaSeparated, contextOption, lazily, amount, count, delays } from './options.ts';
 
 // Most of a short command's time goes to compiling the clients of AWS and Kubernetes.
 enableCompileCache();
@@ -26,7 +18,6 @@ const ending = {
   isAbrupt: false,
 };
 
-// Each command loads its own code, so that none waits for the AWS SDK but the one that uses it.
 const program = new Command('outrigger')
   .description('Kubernetes controllers that run outside the cluster, on AWS Lambda')
   .enablePositionalOptions()
@@ -36,7 +27,7 @@ program
   .command('init')
   .description('start an app: a controller, a sample object and a test')
   .argument('<dir>', 'a new or empty folder')
-  .action(async (dir: string) => (await import('./init.ts')).init(dir));
+  .action(lazily(async () => (await import('./init.ts')).init));
 
 program
   .command('build')
@@ -52,7 +43,7 @@ program
     `also run these bundled controllers: ${optionalControllers.join(', ')}`,
     commaSeparated,
   )
-  .action(async (options: BuildOptions) => (await import('./build.ts')).build(options));
+  .action(lazily(async () => (await import('./build.ts')).build));
 
 program
   .command('local')
@@ -63,7 +54,7 @@ program
   .option('--crds <paths...>', "install other projects' CRDs from these files or folders")
   .option('--delay <cluster=duration>', "a cluster's propagation delay, such as west=2m", delays)
   .option('--once', 'exit after the example, or once the app is up: 0 if it worked')
-  .action(async (options: LocalOptions) => (await import('./local/local.ts')).local(options));
+  .action(lazily(async () => (await import('./local/local.ts')).local));
 
 program
   .command('generate')
@@ -77,15 +68,13 @@ program
     commaSeparated,
   )
   .option('-o, --output <file>', 'the TypeScript file to write (default: standard output)')
-  .action(async (paths: string[], options: GenerateOptions) =>
-    (await import('./generate.ts')).generate(paths, options),
-  );
+  .action(lazily(async () => (await import('./generate.ts')).generate));
 
 program
   .command('convert')
   .description('print manifests with their legacy kinds in the versions that clusters serve')
   .argument('<files...>', 'YAML or JSON files, or - for standard input')
-  .action(async (files: string[]) => (await import('./migrate/convert.ts')).convert(files));
+  .action(lazily(async () => (await import('./migrate/convert.ts')).convert));
 
 function inCluster(name: string): Command {
   return program
@@ -107,9 +96,7 @@ onManifests('import')
   .addOption(new Option('--write', 'change the files in place').conflicts('fromCluster'))
   .option('--replace', 'drop the old objects, in place of keeping them beside the new')
   .addOption(new Option('--grants', 'print the grants that the manifests need').conflicts('write'))
-  .action(async (paths: string[], options: ImportOptions) =>
-    (await import('./migrate/import.ts')).importManifests(paths, options),
-  );
+  .action(lazily(async () => (await import('./migrate/import.ts')).importManifests));
 
 onManifests('plan')
   .description('show which keys Outrigger would change: exits 0 if none, 1 if any, 2 on an error')
@@ -120,10 +107,8 @@ onManifests('plan')
   )
   .option('--json', 'print JSON')
   .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
-  .action(async (paths: string[], options: PlanOptions) => {
-    ending.failure = 2;
-    await (await import('./migrate/plan.ts')).plan(paths, options);
-  });
+  .hook('preAction', () => void (ending.failure = 2))
+  .action(lazily(async () => (await import('./migrate/plan.ts')).plan));
 
 function handover(name: string): Command {
   return inCluster(name)
@@ -136,15 +121,11 @@ function handover(name: string): Command {
 handover('adopt')
   .description('take Secrets over from External Secrets Operator')
   .option('--force', 'even if their keys would change')
-  .action(async (names: string[], options: AdoptOptions) =>
-    (await import('./migrate/handover.ts')).adopt(names, options),
-  );
+  .action(lazily(async () => (await import('./migrate/handover.ts')).adopt));
 
 handover('release')
   .description('hand Secrets back to External Secrets Operator')
-  .action(async (names: string[], options: HandoverOptions) =>
-    (await import('./migrate/handover.ts')).release(names, options),
-  );
+  .action(lazily(async () => (await import('./migrate/handover.ts')).release));
 
 program
   .command('cost')
@@ -169,7 +150,7 @@ program
       .default('nat'),
   )
   .option('--json', 'print JSON')
-  .action(async (options: CostOptions) => (await import('./cost.ts')).cost(options));
+  .action(lazily(async () => (await import('./cost.ts')).cost));
 
 program
   .command('exec')

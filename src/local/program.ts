@@ -1,9 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { Child } from './child.ts';
-import { StackError } from './errors.ts';
 import { poll } from './polling.ts';
-import type { Component, Site } from './site.ts';
+import { type Component, type Site, StackError } from './site.ts';
 
 export interface Invocation {
   args: readonly string[];

@@ -16,7 +16,6 @@ import { Front, type Call } from './aws/front.ts';
 import { cellNamed, localCell, type ClusterSettings, type Queue } from './aws/resources.ts';
 import { startStandIns } from './aws/stand-ins.ts';
 import { createCell, type LocalCell, type LocalCluster } from './cell.ts';
-import { StackError } from './errors.ts';
 import {
   startControllerManager,
   startControlPlane,
@@ -31,8 +30,7 @@ import { startWatcher, valuesOf } from './kubernetes/watcher.ts';
 import type { LocalFunction } from './lambda/function.ts';
 import { RunningApp } from './running-app.ts';
 import { startServers, type Servers } from './servers.ts';
-import type { Component, Site } from './site.ts';
-import { Supervisor } from './supervisor.ts';
+import { type Component, Site, StackError } from './site.ts';
 import { ensureStandIns, ensureTools } from './tools.ts';
 import { Workspace } from './workspace.ts';
 
@@ -94,7 +92,7 @@ export async function startStack(options: StackOptions = {}): Promise<Stack> {
   const installs = await otherCrds(options.crds ?? []);
   const tools = await ensureTools((step) => options.progress?.(step), options.signal);
   const workspace = await Workspace.claim(resolve(options.root ?? '.outrigger'));
-  const site = new Supervisor(workspace, tools, options.signal);
+  const site = new Site(workspace, tools, options.signal);
   try {
     const parts = await startParts(site, app, installs, options);
     const component = (name: string): Component => site.component(name);

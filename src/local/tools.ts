@@ -8,7 +8,7 @@ import * as z from 'zod';
 import { digest } from '../shared/util/digest.ts';
 import { errorName } from '../shared/util/errors.ts';
 import { inPackage, packageRoot, runsFromSource } from '../tools/build/paths.ts';
-import { StackError } from './errors.ts';
+import { StackError } from './site.ts';
 
 const stackPackages = [
   'kubernetes-server=1.34',

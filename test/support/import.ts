@@ -5,9 +5,8 @@ import { joinTexts } from '../../src/tools/convert/manifest-text.ts';
 import { readInput } from '../../src/tools/migrate/files.ts';
 import { grantsFor } from '../../src/tools/migrate/grants/needs.ts';
 import { grantsText } from '../../src/tools/migrate/grants/text.ts';
-import { importFiles } from '../../src/tools/migrate/import/index.ts';
+import { importFiles, asSaved } from '../../src/tools/migrate/import/index.ts';
 import { oursAmong } from '../../src/tools/migrate/import/objects.ts';
-import { asSaved } from '../../src/tools/migrate/import/rewrite.ts';
 
 export const eso = (kind, name, spec, namespace = 'shop') => ({
   apiVersion: 'external-secrets.io/v1',

@@ -1,15 +1,10 @@
-// The commands that operate a fleet. Each loads its own code.
+// The commands that operate a fleet. Their code is loaded once one is chosen.
 import { Argument, InvalidArgumentError, Option, type Command } from 'commander';
-import { commaSeparated, contextOption } from '../options.ts';
-import { seconds } from '../numbers.ts';
-import type { AccessOptions } from './access.ts';
-import type { Verb } from './dead-letters.ts';
-import type { GetOptions } from './get.ts';
-import type { OrderOptions } from './holds.ts';
-import type { LogsOptions } from './logs.ts';
-import type { TraceOptions } from './trace.ts';
+import type { Fleet } from '../../tools/fleet/fleet.ts';
+import { commaSeparated, contextOption, seconds } from '../options.ts';
+import type { Report, Options } from './report.ts';
 
-/** It is copied into the status of each object that the order concerns. */
+/** It is copied into the status of each object that the override concerns. */
 const longestReason = 200;
 
 function reason(text: string): string {
@@ -28,13 +23,26 @@ const timeOption = (flag: string, description: string, fallback: string): Option
     .argParser(seconds)
     .default(seconds(fallback), fallback);
 
+/** An action that opens the fleet, and prints the command's report. */
+function onFleet<Args extends unknown[]>(
+  load: () => Promise<(fleet: Fleet, ...args: Args) => Promise<Report | undefined>>,
+  more?: Partial<Options>,
+): (this: Command, ...args: Args) => Promise<void> {
+  return async function (...args) {
+    const [{ withFleet }, command] = await Promise.all([import('./report.ts'), load()]);
+    await withFleet({ ...this.opts<Options>(), ...more }, (fleet) => command(fleet, ...args));
+  };
+}
+
 /** `onStart` is called before any of them runs. */
 export function addFleetCommands(program: Command, onStart: () => unknown): void {
-  const command = (usage: string, description: string, parent = program): Command =>
+  const group = (usage: string, description: string, parent = program): Command =>
     parent
       .command(usage, { isDefault: usage === 'list' })
       .description(description)
-      .helpGroup('Operating a fleet:')
+      .helpGroup('Operating a fleet:');
+  const command = (usage: string, description: string, parent = program): Command =>
+    group(usage, description, parent)
       .addOption(
         new Option('--cell <name>', 'the cell (default: the only one)').env('OUTRIGGER_CELL'),
       )
@@ -61,81 +69,62 @@ export function addFleetCommands(program: Command, onStart: () => unknown): void
     command(`${name} <source>`, description).addOption(backendOption);
 
   across('status', "show each cluster's heartbeat, backlog, dead letters and objects").action(
-    async (options: GetOptions) => (await import('./status.ts')).status(options),
+    onFleet(async () => (await import('./health.ts')).status),
   );
 
   across('get [kind] [name]', 'list objects across the fleet')
     .option('--not-ready', 'only those that are not ready, and exit 1 if there are any')
-    .action(async (kind: string | undefined, name: string | undefined, options: GetOptions) =>
-      (await import('./get.ts')).get(kind, name, options),
-    );
+    .action(onFleet(async () => (await import('./get.ts')).get));
 
   across('trace <source>', 'show who has which version of a source, or the sources of secret/NAME')
     .addOption(backendOption)
     .option('--wait', 'until every reader has the latest version')
     .addOption(timeOption('--timeout', 'how long to wait', '1h'))
-    .action(async (source: string, options: TraceOptions) =>
-      (await import('./trace.ts')).trace(source, options),
-    );
+    .action(onFleet(async () => (await import('./trace.ts')).trace));
 
   across('logs [kind/name]', "print an object's reconciles")
     .addOption(timeOption('--since', 'how far back', '1h'))
     .option('-f, --follow', 'go on printing')
     .option('--audit', 'only the record of each write')
-    .action(async (object: string | undefined, options: LogsOptions) =>
-      (await import('./logs.ts')).logs(object, options),
-    );
+    .action(onFleet(async () => (await import('./logs.ts')).logs));
 
   onSource('hold', "stop a source's new versions from spreading")
     .addOption(reasonOption)
-    .action(async (source: string, options: OrderOptions) =>
-      (await import('./holds.ts')).hold(source, options),
-    );
+    .action(onFleet(async () => (await import('./overrides.ts')).hold));
 
   onSource('unhold', "let a source's new versions spread again").action(
-    async (source: string, options: OrderOptions) =>
-      (await import('./holds.ts')).unhold(source, options),
+    onFleet(async () => (await import('./overrides.ts')).unhold),
   );
 
   onSource('push', "deliver a source's latest version now, past any hold and delay")
     .addOption(reasonOption)
     .addOption(timeOption('--timeout', 'how long to wait for it to arrive', '2m'))
-    .action(async (source: string, options: TraceOptions) =>
-      (await import('./holds.ts')).push(source, options),
-    );
+    .action(onFleet(async () => (await import('./overrides.ts')).push));
 
   onObject('reconcile <kind/name>', 'have an object reconciled, and wait for the result')
     .addOption(timeOption('--timeout', 'how long to wait', '1m'))
-    .action(async (object: string, options: TraceOptions) =>
-      (await import('./passes.ts')).reconcile(object, options),
-    );
+    .action(onFleet(async () => (await import('./reconciles.ts')).reconcile));
 
-  command('resync', 'have every object reconciled').action(async (options: OrderOptions) =>
-    (await import('./passes.ts')).resync(options),
+  command('resync', 'have every object reconciled').action(
+    onFleet(async () => (await import('./reconciles.ts')).resync),
   );
 
   onObject('suspend [kind/name]', 'leave an object alone or, with only --cluster, a whole cluster')
     .addOption(reasonOption)
-    .action(async (object: string | undefined, options: OrderOptions) =>
-      (await import('./passes.ts')).suspend(object, options),
-    );
+    .action(onFleet(async () => (await import('./reconciles.ts')).suspend));
 
   onObject('resume [kind/name]', 'end a suspension').action(
-    async (object: string | undefined, options: OrderOptions) =>
-      (await import('./passes.ts')).resume(object, options),
+    onFleet(async () => (await import('./reconciles.ts')).resume),
   );
 
-  const deletions = program
-    .command('deletions')
-    .description('list or allow the deletions that wait at the cap')
-    .helpGroup('Operating a fleet:');
+  const deletions = group('deletions', 'list or allow the deletions that wait at the cap');
   command('list', 'list them, and exit 1 if there are any', deletions).action(
-    async (options: OrderOptions) => (await import('./deletions.ts')).list(options),
+    onFleet(async () => (await import('./overrides.ts')).listDeletions),
   );
   command('allow', 'let them all go, and start the count anew', deletions)
     .option('--all', 'in every cluster')
     .addOption(reasonOption)
-    .action(async (options: OrderOptions) => (await import('./deletions.ts')).allow(options));
+    .action(onFleet(async () => (await import('./overrides.ts')).allowAll));
 
   command(
     'dead-letters',
@@ -145,19 +134,14 @@ export function addFleetCommands(program: Command, onStart: () => unknown): void
       new Argument('[verb]').choices(['list', 'explain', 'redrive', 'discard']).default('list'),
     )
     .argument('[ids...]', 'default: all or, for discard, all that are unreadable')
-    .action(async (verb: Verb, ids: string[], options: OrderOptions) =>
-      (await import('./dead-letters.ts')).deadLetters(verb, ids, options),
-    );
+    .action(onFleet(async () => (await import('./dead-letters.ts')).deadLetters));
 
-  const access = program
-    .command('access')
-    .description('list who has what, where, and through which binding')
-    .helpGroup('Operating a fleet:');
+  const access = group('access', 'list who has what, where, and through which binding');
   command('list', "list it, from the hub's statuses", access)
     .option('--user <name>', 'only this User, principal or group')
-    .action(async (options: AccessOptions) => (await import('./access.ts')).list(options));
+    .action(onFleet(async () => (await import('./access.ts')).list, { asksHubs: true }));
 
   across('doctor', 'walk the path of an event, and name the first broken link')
     .addOption(timeOption('--timeout', 'how long to wait for the probes', '30s'))
-    .action(async (options: TraceOptions) => (await import('./doctor.ts')).doctor(options));
+    .action(onFleet(async () => (await import('./health.ts')).doctor));
 }

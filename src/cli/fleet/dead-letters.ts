@@ -1,8 +1,8 @@
 import { sortLetters, type Action, type Letter } from '../../tools/fleet/dead-letters/sort.ts';
-import { InputError } from '../../tools/generate/errors.ts';
-import { visible } from '../../tools/generate/source-text.ts';
-import { counted, note, withFleet, type Options } from './report.ts';
-import { age, table } from './table.ts';
+import type { Fleet } from '../../tools/fleet/fleet.ts';
+import { InputError, visible } from '../../tools/generate/errors.ts';
+import { counted, note, type Report } from './report.ts';
+import { age, listing } from './table.ts';
 
 export type Verb = 'list' | 'explain' | 'redrive' | 'discard';
 
@@ -16,28 +16,26 @@ const actions: Record<Verb, Action> = {
 const progressEvery = 100;
 
 /** With no id, of all letters, but `discard` only of those that cannot be read. */
-export function deadLetters(verb: Verb, ids: string[], options: Options): Promise<void> {
+export async function deadLetters(fleet: Fleet, verb: Verb, ids: string[]): Promise<Report> {
   const isMeant = ({ id, cause }: Omit<Letter, 'action'>): boolean =>
     ids.length > 0 ? ids.includes(id) : verb !== 'discard' || cause === 'Unreadable';
-  return withFleet(options, async (fleet) => {
-    let told = 0;
-    const { letters: all, unseen } = await sortLetters(fleet, {
-      actionFor: (letter) => (isMeant(letter) ? actions[verb] : 'kept'),
-      progress(count) {
-        if (count - told >= progressEvery) note(`Read ${(told = count)} dead letters`);
-      },
-    });
-    const letters = all.filter(isMeant);
-    const unknown = ids.filter((id) => !letters.some((letter) => letter.id === id));
-    if (letters.length === 0 && unknown.length > 0)
-      throw new InputError(`There is no dead letter ${unknown.join(', ')}.`);
-    for (const id of unknown) note(`There is no dead letter ${id}.`);
-    if (unseen > 0)
-      note(`${counted(unseen, 'more dead letter')} cannot be seen until these have gone.`);
-    else if (all.length === 0) note('There is no dead letter.');
-    const left = unseen + unknown.length + letters.filter(({ action }) => action === 'kept').length;
-    return { json: { letters, unseen }, lines: linesOf(verb, letters), isWell: left === 0 };
+  let told = 0;
+  const { letters: all, unseen } = await sortLetters(fleet, {
+    actionFor: (letter) => (isMeant(letter) ? actions[verb] : 'kept'),
+    progress(count) {
+      if (count - told >= progressEvery) note(`Read ${(told = count)} dead letters`);
+    },
   });
+  const letters = all.filter(isMeant);
+  const unknown = ids.filter((id) => !letters.some((letter) => letter.id === id));
+  if (letters.length === 0 && unknown.length > 0)
+    throw new InputError(`There is no dead letter ${unknown.join(', ')}.`);
+  for (const id of unknown) note(`There is no dead letter ${id}.`);
+  if (unseen > 0)
+    note(`${counted(unseen, 'more dead letter')} cannot be seen until these have gone.`);
+  else if (all.length === 0) note('There is no dead letter.');
+  const left = unseen + unknown.length + letters.filter(({ action }) => action === 'kept').length;
+  return { json: { letters, unseen }, lines: linesOf(verb, letters), isWell: left === 0 };
 }
 
 function linesOf(verb: Verb, letters: Letter[]): string[] {
@@ -46,7 +44,7 @@ function linesOf(verb: Verb, letters: Letter[]): string[] {
       [`${id}  ${cluster}  ${about ?? counted(bytes, 'byte')}`, `  ${explanation}`].map(visible),
     );
   }
-  const lines = table(letters, {
+  return listing(letters, {
     ID: ({ id }) => id,
     CLUSTER: ({ cluster = '(notify)' }) => cluster,
     AGE: ({ sent }) => age(sent),
@@ -57,5 +55,4 @@ function linesOf(verb: Verb, letters: Letter[]): string[] {
         ({ text: action, tone: action === 'kept' ? 'red' : 'green' }) as const,
     }),
   });
-  return letters.length > 0 ? lines : [];
 }

@@ -1,9 +1,20 @@
 import { Fleet, type FleetOptions } from '../../tools/fleet/fleet.ts';
-import { visible } from '../../tools/generate/source-text.ts';
+import { visible } from '../../tools/generate/errors.ts';
 import { print } from '../print.ts';
 
+/** The flags of all commands. Each is given those that it declares. */
 export interface Options extends FleetOptions {
   json?: true;
+  all?: true;
+  audit?: true;
+  backend?: string;
+  follow?: true;
+  notReady?: true;
+  user?: string;
+  wait?: true;
+  /** In seconds, as `timeout` is. */
+  since: number;
+  timeout: number;
 }
 
 export interface Report {
@@ -30,8 +41,8 @@ export async function withFleet(
     report &&
     (options.json ? [JSON.stringify({ ...report.json, missing }, null, 2)] : report.lines);
   await print((lines ?? []).map((line) => `${line}\n`).join(''));
-  const verdict = report?.isWell === false ? exitStatus.unwell : exitStatus.well;
-  process.exitCode = missing.length > 0 ? exitStatus.incomplete : verdict;
+  const result = report?.isWell === false ? exitStatus.unwell : exitStatus.well;
+  process.exitCode = missing.length > 0 ? exitStatus.incomplete : result;
 }
 
 /** On standard error, which leaves standard output to the answer. */

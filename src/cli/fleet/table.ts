@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { visible } from '../../tools/generate/source-text.ts';
+import { visible } from '../../tools/generate/errors.ts';
 
 export type Tone = 'green' | 'yellow' | 'red' | 'dim';
 
@@ -35,6 +35,10 @@ export function table<T>(rows: readonly T[], columns: Record<string, (row: T) =>
       .trimEnd(),
   );
 }
+
+/** A table, with no heading if it has no rows. */
+export const listing: typeof table = (rows, columns) =>
+  rows.length > 0 ? table(rows, columns) : [];
 
 const units = [
   ['d', 86_400],

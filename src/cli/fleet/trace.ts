@@ -1,4 +1,4 @@
-import { AwsError } from '../../tools/fleet/aws.ts';
+import { AwsError } from '../../tools/fleet/cell.ts';
 import type { Fleet } from '../../tools/fleet/fleet.ts';
 import { readersIn, type Reader } from '../../tools/fleet/readers.ts';
 import { readersOfSource, sourceName, unread } from '../../tools/fleet/rollout/sources.ts';
@@ -6,44 +6,32 @@ import { follow, refreshed, type Pick } from '../../tools/fleet/rollout/spread.t
 import { hasArrived, traceOf, type State, type Trace } from '../../tools/fleet/trace.ts';
 import { InputError } from '../../tools/generate/errors.ts';
 import { placeColumns } from './get.ts';
-import { note, progress, withFleet, type Options, type Report } from './report.ts';
-import { age, span, table, type Tone } from './table.ts';
-
-export interface SourceOptions extends Options {
-  backend?: string;
-}
-
-export interface TraceOptions extends SourceOptions {
-  wait?: true;
-  /** In seconds. */
-  timeout: number;
-}
+import { note, progress, type Options, type Report } from './report.ts';
+import { age, span, type Tone, listing } from './table.ts';
 
 const tones: Record<State, Tone> = {
   ...{ Current: 'green', Fixed: 'dim', Failing: 'red' },
   ...{ Behind: 'yellow', Delayed: 'yellow', Held: 'yellow', Suspended: 'yellow' },
 };
 
-export function trace(typed: string, options: TraceOptions): Promise<void> {
-  return withFleet(options, async (fleet) => {
-    const all = await readersIn(fleet);
-    const { pick, isShown } = subjectOf(typed, options, all);
-    const first = pick(all);
-    if (first.length === 0 && fleet.missing.length === 0) {
-      throw targetIn(typed)
-        ? new InputError(`No object has made ${typed}, or read a source of that name.`)
-        : unread(sourceName(typed));
-    }
-    if (!options.wait) return reportOf(traceOf(first).filter(isShown));
-    const readers = await refreshed(fleet, first, pick, options.timeout).catch((error: unknown) => {
-      if (!(error instanceof AwsError && error.isDenied)) throw error;
-      note(
-        'You may not ask for a look at the backend, so a change that no cluster has heard of yet goes unseen.',
-      );
-      return first;
-    });
-    return waitFor(fleet, readers, { pick, isShown, isDone: hasArrived, seconds: options.timeout });
+export async function trace(fleet: Fleet, typed: string, options: Options): Promise<Report> {
+  const all = await readersIn(fleet);
+  const { pick, isShown } = subjectOf(typed, options, all);
+  const first = pick(all);
+  if (first.length === 0 && fleet.missing.length === 0) {
+    throw targetIn(typed)
+      ? new InputError(`No object has made ${typed}, or read a source of that name.`)
+      : unread(sourceName(typed));
+  }
+  if (!options.wait) return reportOf(traceOf(first).filter(isShown));
+  const readers = await refreshed(fleet, first, pick, options.timeout).catch((error: unknown) => {
+    if (!(error instanceof AwsError && error.isDenied)) throw error;
+    note(
+      'You may not ask for a look at the backend, so a change that no cluster has heard of yet goes unseen.',
+    );
+    return first;
   });
+  return waitFor(fleet, readers, { pick, isShown, isDone: hasArrived, seconds: options.timeout });
 }
 
 interface Subject {
@@ -57,7 +45,7 @@ function targetIn(typed: string): string | undefined {
 }
 
 /** `secret/db` may also be a path in Vault. A target goes first, unless a backend is given. */
-function subjectOf(typed: string, { backend }: SourceOptions, all: Reader[]): Subject {
+function subjectOf(typed: string, { backend }: Options, all: Reader[]): Subject {
   const target = backend === undefined ? targetIn(typed) : undefined;
   const locations = new Set(
     all.filter((each) => target && each.target === target).map(({ source }) => source.location),
@@ -108,7 +96,7 @@ export async function waitFor(
 function reportOf(readers: Trace[]): Report {
   const sources = new Set(readers.map(({ location }) => location));
   const spellings = new Set(readers.map(({ source }) => source));
-  const lines = table(readers, {
+  const lines = listing(readers, {
     ...placeColumns,
     TARGET: ({ target }) => target,
     SOURCE: ({ source, location, track }) =>
@@ -118,5 +106,5 @@ function reportOf(readers: Trace[]): Report {
     STATE: ({ state }) => ({ text: state, tone: tones[state] }),
     DETAIL: ({ message, latest }) => message ?? (latest && `The latest is ${latest}.`),
   });
-  return { json: { readers }, lines: readers.length > 0 ? lines : [] };
+  return { json: { readers }, lines };
 }

@@ -4,8 +4,8 @@ import {
   SecretsManagerClient,
 } from '@aws-sdk/client-secrets-manager';
 import type { LocalCluster } from '../../local/cell.ts';
-import { StackError } from '../../local/errors.ts';
 import { poll } from '../../local/polling.ts';
+import { StackError } from '../../local/site.ts';
 import type { Stack } from '../../local/stack.ts';
 import { run } from '../../local/tools.ts';
 import { Secret } from '../../shared/kube/built-in.ts';

@@ -1,10 +1,12 @@
 import { once } from 'node:events';
-import { watchApp } from '../../tools/build/bundling/watch-app.ts';
-import { StackError } from '../../local/errors.ts';
+import { watchApp, type NextSave } from '../../tools/build/bundling/watch-app.ts';
+import { unservedKinds } from '../../local/kubernetes/install.ts';
+import { StackError } from '../../local/site.ts';
 import { startStack, type Stack } from '../../local/stack.ts';
+import { UserError } from '../../tools/build/errors.ts';
 import { runExample } from './example.ts';
-import { exampleHints } from './hints.ts';
-import { develop, warnOfUnservedKinds } from './develop.ts';
+import { exampleHints, appHints } from './hints.ts';
+import { followLog } from './follow-log.ts';
 import { withProgress } from './progress.ts';
 
 export interface LocalOptions {
@@ -51,4 +53,48 @@ async function confirmUp(stack: Stack): Promise<void> {
   await stack.idle();
   console.log(`\n${stack.app.build.file} came up in every cluster.`);
   await warnOfUnservedKinds(stack);
+}
+
+/** Shows the app's log and reloads it on each save, until the stack ends. */
+async function develop(stack: Stack, nextSave: NextSave): Promise<void> {
+  const { workspace, signal } = stack;
+  await workspace.publish(stack.env);
+  console.log(appHints(stack));
+  await warnOfUnservedKinds(stack);
+  const reloadOnSave = async (): Promise<void> => {
+    for (;;) {
+      await nextSave(signal);
+      await reload(stack);
+    }
+  };
+  await Promise.all([followLog(workspace.logOf('reconcile'), signal), reloadOnSave()]).finally(() =>
+    signal.throwIfAborted(),
+  );
+}
+
+async function reload(stack: Stack): Promise<void> {
+  const started = performance.now();
+  const last = stack.app.build;
+  try {
+    await stack.reload();
+  } catch (error) {
+    if (stack.signal.aborted || stack.app.build !== last || !(error instanceof UserError))
+      throw error;
+    console.error(`\n${error.message}\n\nThe last good build is still running. Save to try again.`);
+    return;
+  }
+  const seconds = ((performance.now() - started) / 1000).toFixed(1);
+  console.log(`\nReloaded ${stack.app.build.file} in ${seconds} s. Every object gets a pass.`);
+  await warnOfUnservedKinds(stack);
+}
+
+async function warnOfUnservedKinds({ clusters, app }: Stack): Promise<void> {
+  const { kinds } = app.build.access.clusterWide;
+  for (const { name, transport } of clusters) {
+    for (const { apiVersion, kind } of await unservedKinds(transport, kinds)) {
+      console.log(
+        `${name} does not serve ${kind} (${apiVersion}) yet: apply its CRD there, or start with --crds FILE.`,
+      );
+    }
+  }
 }

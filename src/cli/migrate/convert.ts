@@ -1,9 +1,8 @@
 import { UserError } from '../../tools/build/errors.ts';
 import { joinTexts, type Converted } from '../../tools/convert/manifest-text.ts';
-import type { Findings } from '../../tools/convert/objects.ts';
-import { convertText } from '../../tools/convert/texts.ts';
+import { type Findings, convertText } from '../../tools/convert/objects.ts';
+import { visible } from '../../tools/generate/errors.ts';
 import { labelOf, textOf } from '../../tools/generate/input-files.ts';
-import { visible } from '../../tools/generate/source-text.ts';
 import { print } from '../print.ts';
 
 /** Prints all or nothing, so that a pipe into kubectl never applies a part. */

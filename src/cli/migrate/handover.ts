@@ -1,14 +1,13 @@
 import pLimit from 'p-limit';
 import { UserError } from '../../tools/build/errors.ts';
-import { InputError } from '../../tools/generate/errors.ts';
-import { visible } from '../../tools/generate/source-text.ts';
+import { InputError, visible } from '../../tools/generate/errors.ts';
 import { UserCluster } from '../../tools/migrate/cluster.ts';
 import { adopt as adoptOne } from '../../tools/migrate/handover/adopt.ts';
-import { adoptable, releasable } from '../../tools/migrate/handover/candidates.ts';
-import { Pair } from '../../tools/migrate/handover/pair.ts';
+import { Pair, candidateKinds } from '../../tools/migrate/handover/pair.ts';
 import { release as releaseOne } from '../../tools/migrate/handover/release.ts';
 import { Planner } from '../../tools/migrate/plan/planner.ts';
 import { InvalidRequestError, KubeError } from '../../shared/kube/errors.ts';
+import type { Kind } from '../../shared/kube/kind.ts';
 import { refText } from '../../shared/kube/objects.ts';
 import { namespaceOf, report, type ClusterOptions } from './manifests.ts';
 import { print } from '../print.ts';
@@ -24,19 +23,19 @@ export interface AdoptOptions extends HandoverOptions {
 }
 
 export async function adopt(names: string[], options: AdoptOptions): Promise<void> {
-  const { cluster, pairs } = await chosen(names, options, adoptable);
+  const { cluster, pairs } = await chosen(names, options, candidateKinds.adopt);
   const planner = options.force ? undefined : new Planner(cluster, []);
   await handOver(pairs, options, (pair) => adoptOne(pair, planner));
 }
 
 export async function release(names: string[], options: HandoverOptions): Promise<void> {
-  await handOver((await chosen(names, options, releasable)).pairs, options, releaseOne);
+  await handOver((await chosen(names, options, candidateKinds.release)).pairs, options, releaseOne);
 }
 
 async function chosen(
   given: string[],
   options: HandoverOptions,
-  candidates: typeof adoptable,
+  kind: Kind,
 ): Promise<{ cluster: UserCluster; pairs: Pair[] }> {
   if (given.length > 0 === Boolean(options.all))
     throw new InputError('Give either the names of ExternalSecrets, or --all.');
@@ -47,10 +46,13 @@ async function chosen(
   // As `kubectl get -o name` prints them.
   const names = new Set(given.map((name) => name.replace(/^externalsecrets?(\.[\w.-]+)?\//i, '')));
   const refs = options.all
-    ? await candidates(cluster, namespace)
+    ? (await cluster.list(kind, namespace)).map(({ metadata }) => metadata)
     : Array.from(names, (name) => ({ namespace, name }));
   if (refs.length === 0) report({ notes: ['found no ExternalSecret'], faults: [] });
-  return { cluster, pairs: refs.map((ref) => new Pair(cluster, ref, options.timeout)) };
+  const pairs = refs.map(
+    ({ namespace, name }) => new Pair(cluster, { namespace, name }, options.timeout),
+  );
+  return { cluster, pairs };
 }
 
 /** One that fails holds up no other. */

@@ -6,9 +6,8 @@ import { UserCluster } from '../../tools/migrate/cluster.ts';
 import { readFiles, readInput } from '../../tools/migrate/files.ts';
 import { grantsFor } from '../../tools/migrate/grants/needs.ts';
 import { grantsText } from '../../tools/migrate/grants/text.ts';
-import { importFiles, type Imported } from '../../tools/migrate/import/index.ts';
+import { importFiles, type Imported, asSaved } from '../../tools/migrate/import/index.ts';
 import { importObjects, oursAmong, type Fates } from '../../tools/migrate/import/objects.ts';
-import { asSaved } from '../../tools/migrate/import/rewrite.ts';
 import type { Findings, Found } from '../../tools/migrate/manifests.ts';
 import { survey } from '../../tools/migrate/survey.ts';
 import { checkSource, namespaceOf, report, type ManifestOptions } from './manifests.ts';
@@ -23,7 +22,13 @@ export interface ImportOptions extends ManifestOptions {
 
 /** What can be imported is, whatever else cannot. That stays as it is, and the status is 1. */
 export async function importManifests(paths: string[], options: ImportOptions): Promise<void> {
-  checkOptions(paths, options);
+  checkSource(paths, options);
+  if (options.write && paths.includes('-')) {
+    throw new InputError('--write cannot change standard input.');
+  }
+  if (options.context !== undefined && !options.fromCluster) {
+    throw new InputError('--context goes with --from-cluster.');
+  }
   const findings: Findings = { faults: [], notes: [] };
   if (options.grants) {
     await printGrants(paths, options, findings);
@@ -35,16 +40,6 @@ export async function importManifests(paths: string[], options: ImportOptions): 
   }
   report(findings);
   if (findings.faults.length > 0) process.exitCode = 1;
-}
-
-function checkOptions(paths: string[], options: ImportOptions): void {
-  checkSource(paths, options);
-  if (options.write && paths.includes('-')) {
-    throw new InputError('--write cannot change standard input.');
-  }
-  if (options.context !== undefined && !options.fromCluster) {
-    throw new InputError('--context goes with --from-cluster.');
-  }
 }
 
 async function printGrants(

@@ -1,6 +1,5 @@
 // What the commands that read manifests have in common.
-import { InputError } from '../../tools/generate/errors.ts';
-import { visible } from '../../tools/generate/source-text.ts';
+import { InputError, visible } from '../../tools/generate/errors.ts';
 import type { UserCluster } from '../../tools/migrate/cluster.ts';
 import type { Findings } from '../../tools/migrate/manifests.ts';
 

@@ -1,9 +1,10 @@
-import { visible } from '../../tools/generate/source-text.ts';
+import { visible } from '../../tools/generate/errors.ts';
 import { UserCluster } from '../../tools/migrate/cluster.ts';
 import { readFiles } from '../../tools/migrate/files.ts';
 import type { Findings } from '../../tools/migrate/manifests.ts';
+import { keyLines } from '../../tools/migrate/plan/difference.ts';
 import { plansFor } from '../../tools/migrate/plan/index.ts';
-import { planLines } from '../../tools/migrate/plan/text.ts';
+import type { Plan } from '../../tools/migrate/plan/planner.ts';
 import { survey } from '../../tools/migrate/survey.ts';
 import { checkSource, namespaceOf, report, type ManifestOptions } from './manifests.ts';
 import { print } from '../print.ts';
@@ -32,4 +33,21 @@ export async function plan(paths: string[], options: PlanOptions): Promise<void>
   await print(`${options.json ? json : planLines(plans).map(visible).join('\n')}\n`);
   const changes = plans.some((each) => 'verdict' in each && each.verdict !== 'unchanged');
   process.exitCode = findings.faults.length > 0 ? 2 : Number(changes);
+}
+
+function planLines(plans: readonly Plan[]): string[] {
+  const compared = plans.filter((plan) => 'target' in plan);
+  const changing = compared.filter(({ verdict }) => verdict !== 'unchanged');
+  const counts = [
+    `${changing.length} would change`,
+    `${compared.length - changing.length} would not`,
+    ...(plans.length > compared.length ? [`${plans.length - compared.length} cannot be told`] : []),
+  ];
+  return [
+    ...changing.flatMap((plan) => [
+      `${plan.target} would be ${plan.verdict}`,
+      ...keyLines(plan).map((line) => `  ${line}`),
+    ]),
+    `Of ${plans.length} ${plans.length === 1 ? 'target' : 'targets'}, ${counts.join(', ')}.`,
+  ];
 }

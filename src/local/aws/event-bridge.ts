@@ -2,11 +2,25 @@ import { appendFile } from 'node:fs/promises';
 import { awsEventPatterns } from '../../tools/build/infrastructure.ts';
 import { errorName } from '../../shared/util/errors.ts';
 import { sqsQueues } from '../../hosts/aws/sqs.ts';
-import type { Component, Site } from '../site.ts';
+import { fieldOf } from '../../shared/kube/objects.ts';
+import { type Component, type Site, toggle } from '../site.ts';
 import { clientOptions } from './account.ts';
 import { changeEventsOf } from './change-events.ts';
-import { matchesPattern } from './event-pattern.ts';
 import type { Call, Front } from './front.ts';
+
+/** As much of EventBridge's patterns as our rules use: fields, each with the values that it may have. */
+export interface EventPattern {
+  [field: string]: EventPattern | string[];
+}
+
+export function matchesPattern(pattern: EventPattern, event: unknown): boolean {
+  return Object.entries(pattern).every(([field, wanted]) => {
+    const value = fieldOf(event, field);
+    return Array.isArray(wanted)
+      ? wanted.some((each) => each === value)
+      : matchesPattern(wanted, value);
+  });
+}
 
 const hasRule = (event: object): boolean =>
   Object.values(awsEventPatterns).some((pattern) => matchesPattern(pattern, event));
@@ -25,15 +39,8 @@ export function eventBridge(site: Site, front: Front, queueUrl: string): Compone
       );
     }
   };
-  return {
-    name: 'eventbridge',
-    start() {
-      front.off('call', announce).on('call', announce);
-      return Promise.resolve();
-    },
-    stop() {
-      front.off('call', announce);
-      return Promise.resolve();
-    },
-  };
+  return toggle('eventbridge', (isOn) => {
+    front.off('call', announce);
+    if (isOn) front.on('call', announce);
+  });
 }

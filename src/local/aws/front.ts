@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { appendFileSync } from 'node:fs';
 import http from 'node:http';
-import { freePort, localUrl, loopback, type Component, type Site } from '../site.ts';
+import { freePort, localUrl, loopback, type Component, type Site, toggle } from '../site.ts';
 import { region as homeRegion } from './account.ts';
 import type { Workspace } from '../workspace.ts';
 import { filterLogEvents } from './logs.ts';
@@ -94,12 +94,7 @@ export class Front extends EventEmitter<{ call: [Call] }> {
   }
 
   #gate(service: string): Component {
-    const setDown = (down: boolean) => (): Promise<void> => {
-      if (down) this.#down.add(service);
-      else this.#down.delete(service);
-      return Promise.resolve();
-    };
-    return { name: service, start: setDown(false), stop: setDown(true) };
+    return toggle(service, (isOn) => (isOn ? this.#down.delete(service) : this.#down.add(service)));
   }
 
   async #answer(request: http.IncomingMessage): Promise<Answer> {

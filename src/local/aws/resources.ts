@@ -22,11 +22,7 @@ import { kubeconfigOf } from '../kubernetes/credentials.ts';
 import { installation } from '../kubernetes/install.ts';
 import { account, region, type ClientOptions } from './account.ts';
 
-export interface Queue {
-  arn: string;
-  url: string;
-  deadLetterUrl: string;
-}
+export type Queue = Registration['queue'];
 
 export const names = new CellNames('local', region);
 export const tables = {

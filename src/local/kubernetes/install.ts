@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import type { BuiltApp } from '../../tools/build/build-app.ts';
-import { installationOf } from '../../tools/build/installation.ts';
 import { yamlSafeJson } from '../../shared/kube/client.ts';
 import type { KubeObject } from '../../shared/kube/objects.ts';
 import { collectionPath, objectPath, withQuery } from '../../shared/kube/paths.ts';
 import type { Transport } from '../../shared/kube/transport.ts';
 import type { WatchedKind } from '../../shared/messages/watch-list.ts';
-import { StackError } from '../errors.ts';
+import { installationOf } from '../../tools/build/names.ts';
 import { poll } from '../polling.ts';
+import { StackError } from '../site.ts';
 import { callApi } from './api.ts';
 
 export const installation = installationOf();

@@ -1,6 +1,6 @@
 import { crdApiVersion, crdKind, nameOf } from '../../tools/generate/crd.ts';
-import { crdsInFiles } from '../../tools/generate/from-files.ts';
 import { fieldOf } from '../../shared/kube/objects.ts';
+import { crdsInFiles } from '../../tools/generate/manifests.ts';
 import type { Installable } from './install.ts';
 
 /** Other projects' CRDs, from the files that `outrigger generate` reads. Their operators do not run. */

@@ -4,9 +4,8 @@ import { join } from 'node:path';
 import { KubeClient } from '../../shared/kube/client.ts';
 import { Deployment } from '../../shared/kube/kinds/apps.ts';
 import { ConfigMap, type PodSpec, type Volume } from '../../shared/kube/kinds/core.ts';
-import { StackError } from '../errors.ts';
 import type { Invocation } from '../program.ts';
-import { loopback, type Site } from '../site.ts';
+import { loopback, type Site, StackError } from '../site.ts';
 import type { ControlPlane } from './control-plane.ts';
 import { installation } from './install.ts';
 

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { glob, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { glob, readdir, readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { Document, isMap, parseDocument, visit } from 'yaml';
@@ -7,10 +7,7 @@ import { yamlSafeJson } from '../../shared/kube/client.ts';
 import { fieldOf } from '../../shared/kube/objects.ts';
 import type { Description } from './describe.ts';
 import { UserError } from './errors.ts';
-import { inPackage } from './paths.ts';
-
-/** Texts by their path in a chart. */
-export type Files = Record<string, string>;
+import { inPackage, type Files, writeFiles } from './paths.ts';
 
 export interface ChartParts {
   name: string;
@@ -75,11 +72,7 @@ export async function writeChart(files: Files, folder: string): Promise<string> 
   for (const part of new Set(Object.keys(files).map(dirname))) {
     if (part !== '.') await rm(join(folder, part), { recursive: true, force: true });
   }
-  for (const [path, text] of Object.entries(files)) {
-    await mkdir(dirname(join(folder, path)), { recursive: true });
-    await writeFile(join(folder, path), text);
-  }
-  return folder;
+  return writeFiles(files, folder);
 }
 
 /** A release holds each file in base64 and again as rendered, all gzipped and in base64 once more. */

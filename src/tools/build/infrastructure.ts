@@ -1,4 +1,5 @@
 import { invocationSeconds } from '../../hosts/cell/queues.ts';
+import { CellDescription } from './cell-description.ts';
 
 // What a deployment and the local stack share.
 export { eventPatterns as awsEventPatterns } from '../../providers/aws/change-events.ts';
@@ -27,14 +28,7 @@ export const mappingSettings = {
   notifyConcurrency: 20,
 };
 
-export interface CellResources {
-  name: string;
-  ledgerTable: string;
-  registryTable: string;
-  stateTable: string;
-  notifyQueueUrl: string;
-  notifyDeadLetterUrl: string;
-}
+export type CellResources = Required<Omit<CellDescription, 'v' | 'logGroups'>>;
 
 export function functionEnvironment(name: string, cell: CellResources): Record<string, string> {
   return {

@@ -11,6 +11,12 @@ export function isCellName(name: string): boolean {
   return name.length <= longestCellName && /^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/.test(name);
 }
 
+/** The nearest name that both Kubernetes and npm take, if there is one. */
+export function asLabel(text: string): string | undefined {
+  const words = text.toLowerCase().match(/[a-z0-9]+(-+[a-z0-9]+)*/g);
+  return words?.join('-').slice(0, 63).replace(/-+$/, '');
+}
+
 export type ClusterRole = 'watcher' | 'reader' | 'access';
 
 export interface QueueNames {
@@ -68,4 +74,28 @@ export class CellNames {
     const ending = `_${digest(cluster).slice(0, 8)}`;
     return cluster.slice(0, room - ending.length) + ending;
   }
+}
+
+export const defaultName = 'outrigger';
+export const defaultNamespace = 'outrigger-system';
+
+/** The names that the chart gives, for whoever has to know them beforehand. */
+export interface Installation {
+  /** Names the Lease, and starts the name of every role. */
+  name: string;
+  namespace: string;
+  /** Whom the API server takes each part for. */
+  subjects: Record<'watcher' | 'functions', { kind: string; name: string; namespace?: string }>;
+}
+
+/** The watcher is a pod. The functions come from outside, so the cluster knows them as a user. */
+export function installationOf(name = defaultName, namespace = defaultNamespace): Installation {
+  return {
+    name,
+    namespace,
+    subjects: {
+      watcher: { kind: 'ServiceAccount', name: `${name}-watcher`, namespace },
+      functions: { kind: 'User', name: `${name}-functions` },
+    },
+  };
 }

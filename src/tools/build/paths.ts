@@ -1,4 +1,5 @@
-import { join, resolve } from 'node:path';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join, resolve, dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 /** A checkout runs its source. The packed package runs the same tree, compiled into `dist/`. */
@@ -18,3 +19,15 @@ export function ownModule(path: `${string}.ts`): string {
 }
 
 export const bundledApp = ownModule('src/app.ts');
+
+/** Texts by their path in a folder. */
+export type Files = Record<string, string>;
+
+/** Returns the folder. */
+export async function writeFiles(files: Files, folder: string): Promise<string> {
+  for (const [path, text] of Object.entries(files)) {
+    await mkdir(dirname(join(folder, path)), { recursive: true });
+    await writeFile(join(folder, path), text);
+  }
+  return folder;
+}

@@ -34,7 +34,7 @@ export class Inserted {
  */
 export function edited(tree: Document, before: unknown, after: unknown): Document {
   const edit = (from: Document): Document => {
-    const contents = new Editor(from).node(from.contents, before, after);
+    const contents = editNode(from, from.contents, before, after);
     return Object.assign(new Document(undefined, from.options), from, { contents });
   };
   const sparing = edit(tree);
@@ -85,73 +85,65 @@ const losesMerged = (map: YAMLMap, before: Fields, after: Fields): boolean =>
   map.items.some((pair) => nameOf(pair) === '<<') &&
   Object.keys(before).some((name) => isGone(name, before, after));
 
-class Editor {
-  readonly #tree: Document;
+function editNode(tree: Document, node: unknown, before: unknown, after: unknown): Node {
+  if (isNode(node) && isDeepStrictEqual(before, after)) return node;
+  if (isMap(node) && isRecord(before) && isRecord(after) && !losesMerged(node, before, after))
+    return editMap(tree, node, before, after);
+  if (isSeq(node) && Array.isArray(before) && Array.isArray(after))
+    return editList(tree, node, before, after);
+  return replacement(tree, node, after);
+}
 
-  constructor(tree: Document) {
-    this.#tree = tree;
-  }
+function replacement(tree: Document, node: unknown, value: unknown): Node {
+  return isScalar(node) && typeof value === 'string'
+    ? Object.assign(new Scalar(value), node, { value, tag: undefined })
+    : Object.assign(freshNode(tree, value), { commentBefore: commentsIn([node]) });
+}
 
-  node(node: unknown, before: unknown, after: unknown): Node {
-    if (isNode(node) && isDeepStrictEqual(before, after)) return node;
-    if (isMap(node) && isRecord(before) && isRecord(after) && !losesMerged(node, before, after))
-      return this.#map(node, before, after);
-    if (isSeq(node) && Array.isArray(before) && Array.isArray(after))
-      return this.#list(node, before, after);
-    return this.#replaced(node, after);
-  }
+function editList(tree: Document, list: YAMLSeq, before: unknown[], after: unknown[]): YAMLSeq {
+  const placed = after.filter((item) => !(item instanceof Inserted));
+  const gone = list.items.filter((_, index) => placed[index] === undefined);
+  let index = -1;
+  const items = after.flatMap((item) => {
+    if (item instanceof Inserted) return [freshNode(tree, item.value)];
+    index += 1;
+    return item === undefined ? [] : [editNode(tree, list.items[index], before[index], item)];
+  });
+  const comment = joined([commentsIn(gone), list.comment]);
+  return Object.assign(new YAMLSeq(tree.schema), list, { items, comment });
+}
 
-  #replaced(node: unknown, value: unknown): Node {
-    return isScalar(node) && typeof value === 'string'
-      ? Object.assign(new Scalar(value), node, { value, tag: undefined })
-      : Object.assign(this.#fresh(value), { commentBefore: commentsIn([node]) });
+function editMap(tree: Document, map: YAMLMap, before: Fields, after: Fields): YAMLMap {
+  const items = map.items.map(({ key, value }) => new Pair(key, value));
+  const pairs = new Map(items.map((pair) => [nameOf(pair), pair]));
+  const added: Pair<Node, Node>[] = [];
+  for (const [name, value] of Object.entries(after)) {
+    const pair = pairs.get(name);
+    if (isDeepStrictEqual(fieldOf(before, name), value)) continue;
+    if (pair) pair.value = editNode(tree, pair.value, before[name], value);
+    else added.push(tree.createPair(name, freshNode(tree, value)));
   }
+  // What is added takes the place, and the comments, of what goes.
+  const goes = (pair: Pair): boolean => isGone(nameOf(pair), before, after);
+  const gone = items.filter(goes);
+  const comments = commentsIn(gone.flatMap(({ key, value }) => [key, value]));
+  if (added[0]) added[0].key.commentBefore = comments;
+  const place = gone[0] ? items.indexOf(gone[0]) : items.length;
+  return Object.assign(new YAMLMap(tree.schema), map, {
+    items: [...items.slice(0, place), ...added, ...items.slice(place).filter((it) => !goes(it))],
+    comment: added[0] ? map.comment : joined([comments, map.comment]),
+  });
+}
 
-  #list(list: YAMLSeq, before: unknown[], after: unknown[]): YAMLSeq {
-    const placed = after.filter((item) => !(item instanceof Inserted));
-    const gone = list.items.filter((_, index) => placed[index] === undefined);
-    let index = -1;
-    const items = after.flatMap((item) => {
-      if (item instanceof Inserted) return [this.#fresh(item.value)];
-      index += 1;
-      return item === undefined ? [] : [this.node(list.items[index], before[index], item)];
-    });
-    const comment = joined([commentsIn(gone), list.comment]);
-    return Object.assign(new YAMLSeq(this.#tree.schema), list, { items, comment });
-  }
-
-  #map(map: YAMLMap, before: Fields, after: Fields): YAMLMap {
-    const items = map.items.map(({ key, value }) => new Pair(key, value));
-    const pairs = new Map(items.map((pair) => [nameOf(pair), pair]));
-    const added: Pair<Node, Node>[] = [];
-    for (const [name, value] of Object.entries(after)) {
-      const pair = pairs.get(name);
-      if (isDeepStrictEqual(fieldOf(before, name), value)) continue;
-      if (pair) pair.value = this.node(pair.value, before[name], value);
-      else added.push(this.#tree.createPair(name, this.#fresh(value)));
-    }
-    // What is added takes the place, and the comments, of what goes.
-    const goes = (pair: Pair): boolean => isGone(nameOf(pair), before, after);
-    const gone = items.filter(goes);
-    const comments = commentsIn(gone.flatMap(({ key, value }) => [key, value]));
-    if (added[0]) added[0].key.commentBefore = comments;
-    const place = gone[0] ? items.indexOf(gone[0]) : items.length;
-    return Object.assign(new YAMLMap(this.#tree.schema), map, {
-      items: [...items.slice(0, place), ...added, ...items.slice(place).filter((it) => !goes(it))],
-      comment: added[0] ? map.comment : joined([comments, map.comment]),
-    });
-  }
-
-  #fresh(value: unknown): Node {
-    // An alias, or a merge, may stand in the way of the list that holds an insertion.
-    const plain = (_: unknown, each: unknown): unknown =>
-      Array.isArray(each)
-        ? each.flatMap((item: unknown) =>
-            item === undefined ? [] : [item instanceof Inserted ? item.value : item],
-          )
-        : each;
-    return this.#tree.createNode(value, plain, { aliasDuplicateObjects: false });
-  }
+function freshNode(tree: Document, value: unknown): Node {
+  // An alias, or a merge, may stand in the way of the list that holds an insertion.
+  const plain = (_: unknown, each: unknown): unknown =>
+    Array.isArray(each)
+      ? each.flatMap((item: unknown) =>
+          item === undefined ? [] : [item instanceof Inserted ? item.value : item],
+        )
+      : each;
+  return tree.createNode(value, plain, { aliasDuplicateObjects: false });
 }
 
 /** The parser makes a symbol of a merge key. */

@@ -1,5 +1,6 @@
 import { createScanner } from 'jsonc-parser';
 import type { Document } from 'yaml';
+import { jsonOf } from '../../shared/util/json.ts';
 import { aliasLimit } from '../generate/yaml/documents.ts';
 import { withEscapes } from '../generate/yaml/scalars.ts';
 import type { Section } from '../generate/yaml/syntax.ts';
@@ -32,16 +33,8 @@ export function jsonSectionsOf(text: string): Section[] | undefined {
       Number('{['.includes(text.charAt(offset))) - Number('}]'.includes(text.charAt(offset)));
     if (depth !== 0) continue;
     const source = text.slice(start, scanner.getPosition());
-    if (!isJson(source)) return undefined;
+    if (typeof jsonOf(source) !== 'object') return undefined;
     sections.push({ marker: '', source, firstLine });
   }
   return depth === 0 ? sections : undefined;
-}
-
-function isJson(text: string): boolean {
-  try {
-    return typeof JSON.parse(text) === 'object';
-  } catch {
-    return false;
-  }
 }

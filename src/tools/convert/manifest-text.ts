@@ -1,8 +1,20 @@
 import type { Document } from 'yaml';
+import { fieldOf } from '../../shared/kube/objects.ts';
 import { overLimit, YamlDocument } from '../generate/yaml/documents.ts';
 import { isBlank, sectionsOf, withLineFeeds, type Section } from '../generate/yaml/syntax.ts';
 import { asJson, jsonAsYaml, jsonSectionsOf } from './json-text.ts';
 import { asYaml } from './yaml-text.ts';
+
+export interface Manifest extends Record<string, unknown> {
+  apiVersion: string;
+  kind: string;
+}
+
+export const isManifest = (value: unknown): value is Manifest =>
+  typeof fieldOf(value, 'apiVersion') === 'string' && typeof fieldOf(value, 'kind') === 'string';
+
+export const isList = (object: Manifest): boolean =>
+  object.kind.endsWith('List') && Array.isArray(object.items);
 
 export interface Converted {
   format: 'json' | 'yaml';

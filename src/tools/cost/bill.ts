@@ -2,20 +2,20 @@ import { networks, priceList, prices } from './prices.ts';
 import { cellsOf, readsOf, secondsInMonth, trafficOf, type Fleet } from './traffic.ts';
 import { logPriceOf, priceOf, type EventName } from './units.ts';
 
-export type Items<T = number> = Record<
-  | 'changes'
-  | 'otherChanges'
-  | 'versionChecks'
-  | 'resyncs'
-  | 'heartbeats'
-  | 'idlePolls'
-  | 'logs'
-  | 'alarms'
-  | 'metrics'
-  | 'watchers'
-  | 'network',
-  T
->;
+export const itemLabels = {
+  changes: 'changes of sources, and their delivery',
+  otherChanges: 'changes of other Secrets and ConfigMaps',
+  versionChecks: 'version checks, every hour',
+  resyncs: 'resyncs, every 10 hours',
+  heartbeats: 'heartbeats',
+  idlePolls: "Lambda's polls of idle queues",
+  logs: 'logs',
+  alarms: 'alarms',
+  metrics: 'metrics and dashboard',
+  watchers: 'watchers',
+  network: 'NAT or endpoints',
+};
+type Items = Record<keyof typeof itemLabels, number>;
 
 export interface Polling {
   intervalSeconds: number;

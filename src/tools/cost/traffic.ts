@@ -35,8 +35,8 @@ export function trafficOf(fleet: Fleet): Record<EventName, { count: number; each
   const days = hoursInMonth / 24;
   const [cells, reads] = [cellsOf(fleet), readsOf(fleet)];
   const keys = Math.ceil(Math.min(sources, reads / backends));
-  // A pass reads all its object's sources.
-  const passOf = (units: Units): Units =>
+  // A reconcile reads all its object's sources.
+  const reconcileOf = (units: Units): Units =>
     scaled(units, ['backendCalls', 'ledgerWrites'], reads / objects);
   return {
     heartbeat: {
@@ -54,7 +54,7 @@ export function trafficOf(fleet: Fleet): Record<EventName, { count: number; each
     },
     delivery: {
       count: (fleet.changesPerDay * days * reads) / sources,
-      each: passOf(measured.delivery),
+      each: reconcileOf(measured.delivery),
     },
     checkRound: {
       count: Math.min(backends, objects) * Math.ceil(keys / keysInListing) * hoursInMonth,
@@ -62,7 +62,7 @@ export function trafficOf(fleet: Fleet): Record<EventName, { count: number; each
     },
     resync: {
       count: ((objects + backends) * secondsInMonth) / WatcherSettings.parse({}).resyncSeconds,
-      each: passOf(measured.resync),
+      each: reconcileOf(measured.resync),
     },
     otherChange: { count: fleet.otherChangesPerDay * days, each: measured.otherChange },
   };

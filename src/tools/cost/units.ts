@@ -1,18 +1,6 @@
 import { functionSettings } from '../build/infrastructure.ts';
 import { prices } from './prices.ts';
 
-/** What an event uses, as the benchmark counts it. */
-export interface Units {
-  invocations?: number;
-  cpuSeconds?: number;
-  fifoRequests?: number;
-  standardRequests?: number;
-  ledgerReads?: number;
-  ledgerWrites?: number;
-  backendCalls?: number;
-  logBytes?: number;
-}
-
 export type EventName =
   'heartbeat' | 'change' | 'delivery' | 'checkRound' | 'resync' | 'otherChange';
 
@@ -23,25 +11,25 @@ const waitingSeconds = 0.1;
 /** Assumed: Lambda's own lines on the start and end of an invocation. */
 const platformLogBytes = 300;
 
-export function priceOf({
-  invocations = 0,
-  cpuSeconds = 0,
-  fifoRequests = 0,
-  standardRequests = 0,
-  ledgerReads = 0,
-  ledgerWrites = 0,
-  backendCalls = 0,
-}: Units): number {
-  const { memoryMiB } = functionSettings;
-  const seconds = (cpuSeconds * memoryOfOneCpu) / memoryMiB + invocations * waitingSeconds;
-  return (
-    invocations * prices.invocation +
-    seconds * (memoryMiB / 1024) * prices.gbSecond +
-    fifoRequests * prices.fifoRequest +
-    standardRequests * prices.standardRequest +
-    ledgerReads * prices.ledgerRead +
-    ledgerWrites * prices.ledgerWrite +
-    backendCalls * prices.secretsManagerCall
+const functionSecond = (functionSettings.memoryMiB / 1024) * prices.gbSecond;
+
+const unitPrices = {
+  invocations: prices.invocation + waitingSeconds * functionSecond,
+  cpuSeconds: (memoryOfOneCpu / functionSettings.memoryMiB) * functionSecond,
+  fifoRequests: prices.fifoRequest,
+  standardRequests: prices.standardRequest,
+  ledgerReads: prices.ledgerRead,
+  ledgerWrites: prices.ledgerWrite,
+  backendCalls: prices.secretsManagerCall,
+};
+
+/** What an event uses, as the benchmark counts it. */
+export type Units = Partial<Record<keyof typeof unitPrices | 'logBytes', number>>;
+
+export function priceOf(units: Partial<Record<string, number>>): number {
+  return Object.entries(unitPrices).reduce(
+    (sum, [unit, price]) => sum + (units[unit] ?? 0) * price,
+    0,
   );
 }
 

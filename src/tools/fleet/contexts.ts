@@ -1,5 +1,5 @@
 import type { KubeContext } from '../generate/api-server.ts';
-import type { Entry } from './registry.ts';
+import type { Entry } from './cell.ts';
 
 /** The context that the AWS CLI or eksctl has written for a cluster, or else the one of its name. */
 export function contextOf(

@@ -5,23 +5,20 @@ import { InputError } from '../generate/errors.ts';
 import { UserCluster } from '../migrate/cluster.ts';
 import { untilAborted } from '../../shared/util/waiting.ts';
 import { KubeError } from '../../shared/kube/errors.ts';
-import { Cell, type CellOptions } from './cell.ts';
+import { Signed } from '../../shared/runtime/suspensions.ts';
+import { Cell, type CellOptions, type Entry } from './cell.ts';
 import { contextOf } from './contexts.ts';
-import type { Entry } from './registry.ts';
+import { readRegistry, sign } from './registry.ts';
 
 export interface FleetOptions extends CellOptions {
   cluster?: string[];
   context?: string;
   namespace?: string;
+  reason?: string;
   /** The hubs answer for all clusters, whichever `cluster` names. */
   asksHubs?: true;
   /** In seconds. */
   requestTimeout: number;
-}
-
-export interface Missing {
-  cluster: string;
-  cause: string;
 }
 
 const clustersAtOnce = 25;
@@ -38,7 +35,7 @@ export class Fleet {
 
   static async open(options: FleetOptions): Promise<Fleet> {
     const cell = await Cell.find(options);
-    const { entries, invalid } = await cell.registry.read();
+    const { entries, invalid } = await readRegistry(cell);
     const known = [...entries.map(({ name }) => name), ...invalid.map(({ cluster }) => cluster)];
     const unknown = options.cluster?.find((name) => !known.includes(name));
     if (unknown !== undefined) {
@@ -67,7 +64,7 @@ export class Fleet {
   }
 
   /** The clusters that could not be asked, and so are in no answer. */
-  get missing(): Missing[] {
+  get missing(): Record<'cluster' | 'cause', string>[] {
     return Array.from(this.#missing, ([cluster, cause]) => ({ cluster, cause })).sort((a, b) =>
       a.cluster < b.cluster ? -1 : 1,
     );
@@ -79,8 +76,12 @@ export class Fleet {
 
   /** The clusters that have been registered since the command began. */
   async joined(): Promise<Entry[]> {
-    const { entries } = await this.cell.registry.read();
+    const { entries } = await readRegistry(this.cell);
     return entries.filter(({ name }) => !this.entries.some((each) => each.name === name));
+  }
+
+  sign(): Promise<Signed> {
+    return sign(this.cell, this.options.reason);
   }
 
   /** Whether the user has said which clusters. */
@@ -113,7 +114,7 @@ export class Fleet {
   }
 
   /** For a write to the registry. One that fails stops no other, but must not pass for one that holds. */
-  async order<T>(work: (entry: Entry) => Promise<T[]>, among = this.entries): Promise<T[]> {
+  async write<T>(work: (entry: Entry) => Promise<T[]>, among = this.entries): Promise<T[]> {
     const faults: string[] = [];
     const results = await pLimit(clustersAtOnce).map(among, (entry) =>
       work(entry).catch((error: unknown) => {

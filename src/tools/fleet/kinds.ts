@@ -3,9 +3,9 @@ import * as z from 'zod';
 import { EsoClusterStore, EsoSecret, EsoStore } from '../../controllers/external/eso/kinds.ts';
 import { InputError } from '../generate/errors.ts';
 import type { UserCluster } from '../migrate/cluster.ts';
-import { ourKinds } from '../migrate/kinds.ts';
 import { groupOf, type Resource } from '../../shared/kube/kind.ts';
 import { Key, keyOf } from '../../shared/messages/key.ts';
+import { ourKinds } from '../migrate/manifests.ts';
 import type { Fleet } from './fleet.ts';
 
 export interface NamedKind extends Resource {

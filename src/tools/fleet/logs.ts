@@ -8,8 +8,7 @@ import * as z from 'zod';
 import { keyOf, kindText } from '../../shared/messages/key.ts';
 import { auditMessage } from '../../shared/runtime/reporting/audit.ts';
 import { jsonOf } from '../../shared/util/json.ts';
-import { AwsError } from './aws.ts';
-import type { Cell } from './cell.ts';
+import { type Cell, AwsError } from './cell.ts';
 import type { Fleet } from './fleet.ts';
 import type { Named } from './kinds.ts';
 
@@ -40,10 +39,8 @@ export async function* linesOf(cell: Cell, search: Search): AsyncGenerator<Line>
   const seen = new Map<string, number>();
   for (let from = since; ;) {
     const begun = Date.now();
-    for await (const { eventId = '', timestamp = 0, message = '' } of eventsOf(cell, {
-      ...search,
-      since: from,
-    })) {
+    const events = eventsOf(cell, { ...search, since: from });
+    for await (const { eventId = '', timestamp = 0, message = '' } of events) {
       if (!seen.has(eventId)) yield* lineIn(message);
       if (follow) seen.set(eventId, timestamp);
     }
@@ -80,8 +77,8 @@ export interface LogQuery extends Pick<Search, 'since' | 'follow'> {
   audit?: boolean;
 }
 
-/** What the passes have logged, in the fleet's clusters and namespace. */
-export async function* passLines(
+/** What the reconciles have logged, in the fleet's clusters and namespace. */
+export async function* reconcileLines(
   fleet: Fleet,
   { named, audit, ...search }: LogQuery,
 ): AsyncGenerator<Line> {

@@ -1,4 +1,4 @@
-// The objects that a cell serves in a cluster, and how each stands.
+// The objects that a cell serves in a cluster, and the status of each.
 import {
   EsoClusterStore,
   EsoSecret,
@@ -15,7 +15,7 @@ import { InputError } from '../generate/errors.ts';
 import type { UserCluster } from '../migrate/cluster.ts';
 import { discover, type NamedKind } from './kinds.ts';
 
-export interface Standing extends Key {
+export interface ObjectStatus extends Key {
   cluster: string;
   ready: 'True' | 'False' | 'Unknown';
   reason: string;
@@ -83,7 +83,7 @@ function listIfThere(
   });
 }
 
-export function standingOf(cluster: string, live: Live): Standing {
+export function objectStatusOf(cluster: string, live: Live): ObjectStatus {
   const key = { cluster, ...keyOf(live, live.metadata) };
   const { generation } = live.metadata;
   const ready = conditionsOf(live).find(({ type }) => type === 'Ready');

@@ -13,13 +13,13 @@ import { sameKind } from '../../shared/kube/kind.ts';
 import type { Live } from '../../shared/kube/objects.ts';
 import { suspensionOf } from '../../shared/runtime/suspensions.ts';
 import { durationSeconds } from '../../shared/util/duration.ts';
+import type { Entry } from './cell.ts';
 import type { Fleet } from './fleet.ts';
-import { listServed, standingOf, type Standing } from './objects.ts';
-import type { Entry } from './registry.ts';
+import { listServed, objectStatusOf, type ObjectStatus } from './objects.ts';
 
 /** One object's use of one source. */
 export interface Reader {
-  object: Standing;
+  object: ObjectStatus;
   /** Such as `Secret/db`. */
   target?: string;
   source: SourceInUse & { location: string };
@@ -58,7 +58,7 @@ export function readersIn(fleet: Fleet, among = fleet.entries): Promise<Reader[]
 }
 
 function readersOf({ name, orders }: Entry, live: Live): Reader[] {
-  const object = standingOf(name, live);
+  const object = objectStatusOf(name, live);
   const { sources = [], binding } = syncStatusOf(live);
   // After any other failure, what was withheld before it is old news.
   const isTold = object.ready === 'True' || object.reason === versionUnavailable;

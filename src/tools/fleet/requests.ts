@@ -5,8 +5,7 @@ import { setTimeout } from 'node:timers/promises';
 import type { Key } from '../../shared/messages/key.ts';
 import { Findings } from '../../shared/runtime/probe.ts';
 import { Answer } from '../../shared/runtime/reporting/answers.ts';
-import type { Cell } from './cell.ts';
-import type { Entry } from './registry.ts';
+import type { Cell, Entry } from './cell.ts';
 
 /** Looks ever less often. Gives nothing if the signal aborts first. */
 export async function until<T>(
@@ -31,14 +30,14 @@ export const bareKey = ({ group, kind, namespace, name }: Key): Key => ({
 const worstFirst: Answer['state'][] = ['stalled', 'retrying', 'progressing', 'ready'];
 
 /** Has an object reconciled. Gives the answer of the controller that fared worst. */
-export async function requestPass(
+export async function requestReconcile(
   cell: Cell,
   entry: Entry,
   object: Key,
   signal: AbortSignal,
 ): Promise<Answer | undefined> {
   const request = randomUUID();
-  await cell.send(entry, [{ v: 1, type: 'wake', object: bareKey(object), request }]);
+  await cell.enqueue(entry, [{ v: 1, type: 'wake', object: bareKey(object), request }]);
   return until(async () => {
     const answers = await answersTo(cell, entry, request, Answer);
     const [worst] = answers.toSorted(
@@ -54,7 +53,7 @@ export async function sendProbe(
   entry: Entry,
 ): Promise<(signal: AbortSignal) => Promise<Findings | undefined>> {
   const request = randomUUID();
-  await cell.send(entry, [{ v: 1, type: 'probe', request }]);
+  await cell.enqueue(entry, [{ v: 1, type: 'probe', request }]);
   const look = async (): Promise<Findings | undefined> =>
     (await answersTo(cell, entry, request, Findings))[0];
   return (signal) => until(look, signal);

@@ -1,9 +1,9 @@
 import type { Overrides } from '../../extensions/rollout-policy/overrides.ts';
 import { Lease } from '../../shared/kube/built-in.ts';
 import type { UserCluster } from '../migrate/cluster.ts';
+import type { Entry } from './cell.ts';
 import type { Fleet } from './fleet.ts';
-import { listServed, standingOf } from './objects.ts';
-import type { Entry } from './registry.ts';
+import { listServed, objectStatusOf, type ObjectStatus } from './objects.ts';
 
 export interface Heartbeat {
   time: string;
@@ -33,21 +33,7 @@ export async function statusOf(fleet: Fleet): Promise<CellStatus> {
   const { cell } = fleet;
   const { name, notifyQueueUrl, notifyDeadLetterUrl } = cell.description;
   const [inside, outside, backlog, deadLetters] = await Promise.all([
-    fleet.ask(async (cluster, entry) => {
-      const [heartbeat, all] = await Promise.all([
-        heartbeatOf(cluster, entry),
-        listServed(cluster, fleet.options.namespace),
-      ]);
-      const count = (ready: string): number =>
-        all.filter((live) => standingOf(entry.name, live).ready === ready).length;
-      return [
-        {
-          cluster: entry.name,
-          heartbeat,
-          objects: { ready: count('True'), failing: count('False'), pending: count('Unknown') },
-        },
-      ];
-    }),
+    inspect(fleet),
     fleet.each(async (entry) => {
       const [backlog, deadLetters, areDeletionsStopped] = await Promise.all([
         cell.depthOf(entry.queue.url),
@@ -59,20 +45,24 @@ export async function statusOf(fleet: Fleet): Promise<CellStatus> {
     cell.depthOf(notifyQueueUrl),
     cell.depthOf(notifyDeadLetterUrl),
   ]);
-  const clusters = fleet.entries.map(
-    ({ name: cluster, propagationDelay, orders: { holds, suspensions } }) => {
-      const isIts = (part: { cluster: string }): boolean => part.cluster === cluster;
-      return {
-        cluster,
-        ...inside.find(isIts),
-        ...outside.find(isIts),
-        propagationDelay,
-        holds,
-        suspensions,
-      };
-    },
-  );
+  const clusters = fleet.entries.map(({ name: cluster, propagationDelay, orders }) => {
+    const isIts = (part: { cluster: string }): boolean => part.cluster === cluster;
+    const seen = inside.find(isIts);
+    return {
+      cluster,
+      ...(seen && { heartbeat: seen.heartbeat, objects: countsOf(seen.objects) }),
+      ...outside.find(isIts),
+      propagationDelay,
+      holds: orders.holds,
+      suspensions: orders.suspensions,
+    };
+  });
   return { cell: name, clusters, notify: { backlog, deadLetters } };
+}
+
+function countsOf(objects: ObjectStatus[]): ClusterStatus['objects'] {
+  const count = (ready: string): number => objects.filter((each) => each.ready === ready).length;
+  return { ready: count('True'), failing: count('False'), pending: count('Unknown') };
 }
 
 export async function isStopped({ cell }: Fleet, entry: Entry): Promise<boolean> {
@@ -82,10 +72,25 @@ export async function isStopped({ cell }: Fleet, entry: Entry): Promise<boolean>
   );
 }
 
-export async function heartbeatOf(
-  cluster: UserCluster,
-  { lease }: Entry,
-): Promise<Heartbeat | null> {
+/** What a cluster's API server shows. */
+export interface Inspection {
+  cluster: string;
+  heartbeat: Heartbeat | null;
+  objects: ObjectStatus[];
+}
+
+export function inspect(fleet: Fleet, among = fleet.entries): Promise<Inspection[]> {
+  return fleet.ask(async (cluster, entry) => {
+    const [heartbeat, all] = await Promise.all([
+      heartbeatOf(cluster, entry),
+      listServed(cluster, fleet.options.namespace),
+    ]);
+    const objects = all.map((live) => objectStatusOf(entry.name, live));
+    return [{ cluster: entry.name, heartbeat, objects }];
+  }, among);
+}
+
+async function heartbeatOf(cluster: UserCluster, { lease }: Entry): Promise<Heartbeat | null> {
   const { renewTime, leaseDurationSeconds = 0 } = (await cluster.get(Lease, lease))?.spec ?? {};
   if (!renewTime) return null;
   const time = new Date(renewTime);

@@ -5,6 +5,7 @@ import { suspensionOf, type Signed } from '../../shared/runtime/suspensions.ts';
 import { InputError } from '../generate/errors.ts';
 import type { Fleet } from './fleet.ts';
 import { keyIn, type Named } from './kinds.ts';
+import { changeOverrides } from './registry.ts';
 
 /** The CLI's JSON, so fields may only be added. */
 export interface Switch {
@@ -22,33 +23,35 @@ export async function suspend(
   signed: Signed,
 ): Promise<Switch[]> {
   if (named) await refuseTypo(fleet, named);
-  return fleet.order(async (entry) => {
+  return fleet.write(async (entry) => {
     const object = named && keyIn(named, await fleet.namespaceIn(entry));
     const changed = !suspensionOf(entry.orders, object);
-    await fleet.cell.registry.order(entry, (orders) => ({
-      suspensions: [...without(orders, object), { ...signed, object }],
+    await changeOverrides(fleet.cell, entry, (overrides) => ({
+      suspensions: [...without(overrides, object), { ...signed, object }],
     }));
-    if (object) await fleet.cell.send(entry, [{ v: 1, type: 'wake', object }]);
+    if (object) await fleet.cell.enqueue(entry, [{ v: 1, type: 'wake', object }]);
     return [{ cluster: entry.name, object, changed }];
   });
 }
 
 export function resume(fleet: Fleet, named: Named | undefined): Promise<Switch[]> {
-  return fleet.order(async (entry) => {
+  return fleet.write(async (entry) => {
     const object = named && keyIn(named, await fleet.namespaceIn(entry));
     const changed = suspensionOf(entry.orders, object) !== undefined;
-    await fleet.cell.registry.order(entry, (orders) => ({ suspensions: without(orders, object) }));
+    await changeOverrides(fleet.cell, entry, (overrides) => ({
+      suspensions: without(overrides, object),
+    }));
     // Also if nothing changed: an earlier run may have been cut off here.
     await (object
-      ? fleet.cell.send(entry, [{ v: 1, type: 'wake', object }])
+      ? fleet.cell.enqueue(entry, [{ v: 1, type: 'wake', object }])
       : fleet.cell.resync(entry));
     return [{ cluster: entry.name, object, changed }];
   });
 }
 
-function without(orders: Overrides, object: Key | undefined): Overrides['suspensions'] {
-  const found = suspensionOf(orders, object);
-  return orders.suspensions.filter((each) => each !== found);
+function without(overrides: Overrides, object: Key | undefined): Overrides['suspensions'] {
+  const found = suspensionOf(overrides, object);
+  return overrides.suspensions.filter((each) => each !== found);
 }
 
 /** To suspend a misspelt name would look like success. A cluster that cannot be asked is no reason to refuse. */

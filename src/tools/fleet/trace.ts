@@ -1,19 +1,17 @@
 // How far a source's latest version has spread.
 import type { Key } from '../../shared/messages/key.ts';
 import { lineOf, type Reader } from './readers.ts';
+import { bareKey } from './requests.ts';
 
 /** A reader that is `Fixed` may have an older version, and its spec says to keep that. */
 export type State = 'Current' | 'Behind' | 'Delayed' | 'Held' | 'Suspended' | 'Failing' | 'Fixed';
 
 /** The CLI's JSON, so fields may only be added. */
-export interface Trace extends Key {
+export interface Trace
+  extends Key, Pick<Reader['source'], 'location' | 'track' | 'version' | 'since'> {
   cluster: string;
   target?: string;
   source: string;
-  location: string;
-  track?: string;
-  version?: string;
-  since?: string;
   state: State;
   /** The version that it lacks, if that is known. */
   latest?: string;
@@ -21,10 +19,7 @@ export interface Trace extends Key {
   message?: string;
 }
 
-interface Version {
-  revision?: string;
-  version?: string;
-}
+type Version = Pick<Reader['source'], 'revision' | 'version'>;
 
 export function traceOf(readers: readonly Reader[]): Trace[] {
   const following = Map.groupBy(
@@ -33,24 +28,19 @@ export function traceOf(readers: readonly Reader[]): Trace[] {
   );
   const latest = new Map(Array.from(following, ([id, peers]) => [id, latestAmong(peers)]));
   return readers.map((reader) => {
-    const { cluster, group, kind, namespace, name, message, ready } = reader.object;
+    const { cluster, message, ready } = reader.object;
     const { key, location, track, version, since, withheld } = reader.source;
     const { state, newest, isLatest } = compared(reader, latest);
     const doubt = state === 'Fixed' && !newest ? latestUnknown : undefined;
     return {
-      ...{
-        cluster,
-        group,
-        kind,
-        namespace,
-        name,
-        target: reader.target,
-        source: key,
-        location,
-        track,
-        version,
-        since,
-      },
+      cluster,
+      ...bareKey(reader.object),
+      target: reader.target,
+      source: key,
+      location,
+      track,
+      version,
+      since,
       state,
       latest: isLatest ? undefined : newest?.version,
       until: withheld?.until,

@@ -1,10 +1,11 @@
-import { once } from 'node:events';
-import type { IncomingMessage } from 'node:http';
-import https from 'node:https';
-import { json } from 'node:stream/consumers';
+import type https from 'node:https';
+import { text } from 'node:stream/consumers';
 import type { KubeConfig } from './kubeconfig-library.ts';
 import { errorName } from '../../shared/util/errors.ts';
 import { fieldOf } from '../../shared/kube/objects.ts';
+import type { Transport } from '../../shared/kube/transport.ts';
+import { send } from '../../shared/util/http.ts';
+import { jsonOf } from '../../shared/util/json.ts';
 import { InputError, messageOf } from './errors.ts';
 
 /** Reads a JSON document from an API server. */
@@ -18,11 +19,11 @@ export interface Login {
   namespace: string | undefined;
   /** Without a closing slash. */
   server: string;
-  options: https.RequestOptions;
+  transport: Transport;
 }
 
 /** Reaches a cluster as kubectl would: by `KUBECONFIG`, and its current context unless one is given. */
-export async function logIn(context?: string): Promise<Login> {
+export async function logIn(context?: string, silenceLimitMs?: number): Promise<Login> {
   const config = await kubeconfig();
   const { name, server } = useContext(config, context);
   const options: https.RequestOptions = {};
@@ -30,7 +31,13 @@ export async function logIn(context?: string): Promise<Login> {
     throw new InputError(`Cannot log in with the context ${name}: ${messageOf(error)}`);
   });
   const { namespace } = config.getContextObject(name) ?? {};
-  return { name, namespace, server: server.replace(/\/$/, ''), options };
+  const transport: Transport = async ({ method, path, headers, body }, signal) => {
+    const all = { ...Object.fromEntries(Object.entries(options.headers ?? {})), ...headers };
+    const request = { ...options, method, signal, headers: all, timeout: silenceLimitMs };
+    const response = await send(new URL(server + path), request, body);
+    return { status: response.statusCode ?? 0, body: response };
+  };
+  return { name, namespace, server, transport };
 }
 
 export interface KubeContext {
@@ -49,26 +56,22 @@ export async function kubeContexts(): Promise<KubeContext[]> {
 function contextsIn({ contexts, currentContext }: KubeConfig): KubeContext[] {
   return contexts
     .filter(({ name }) => name !== 'loaded-context')
-    .map(({ name, cluster, namespace }) => ({
-      name,
-      cluster,
-      namespace,
-      isCurrent: name === currentContext,
-    }));
+    .map((context) => ({ ...context, isCurrent: context.name === currentContext }));
 }
 
 export async function connect(context?: string): Promise<Get> {
-  const { name, server, options } = await logIn(context);
+  const { name, server, transport } = await logIn(context);
   return async (path, accept = 'application/json') => {
     const signal = AbortSignal.timeout(limitSeconds * 1000);
     const failure = (cause: string): InputError =>
       new InputError(`Cannot read ${path} from ${server} (context ${name}): ${cause}`);
-    const { status, body } = await send(server + path, accept, {
-      ...options,
-      signal,
-    }).catch((error: unknown) => {
+    const unanswered = (error: unknown): never => {
       throw failure(signal.aborted ? `no answer in ${limitSeconds} s` : errorName(error));
-    });
+    };
+    const request = { method: 'GET', path, headers: { accept } } as const;
+    const { status, body: stream } = await transport(request, signal).catch(unanswered);
+    // A proxy's error page is not JSON, and its status still tells the cause.
+    const body = jsonOf(await text(stream).catch(unanswered));
     if (status === 200 && body !== undefined) return body;
     const message = fieldOf(body, 'message');
     throw failure(`${status} ${typeof message === 'string' ? message : 'with no JSON answer'}`);
@@ -102,19 +105,5 @@ function useContext(config: KubeConfig, wanted?: string): { name: string; server
   if (!server?.startsWith('https://')) {
     throw new InputError(`The context ${name} has no cluster with an https:// server.`);
   }
-  return { name, server };
-}
-
-async function send(
-  url: string,
-  accept: string,
-  options: https.RequestOptions,
-): Promise<{ status: number; body: unknown }> {
-  const request = https.request(url, options).setHeader('accept', accept).end();
-  const [response] = (await once(request, 'response')) as [IncomingMessage];
-  const body = await json(response).catch((error: unknown) => {
-    // A proxy's error page is not JSON, and its status still tells the cause.
-    if (errorName(error) !== 'SyntaxError') throw error;
-  });
-  return { status: response.statusCode ?? 0, body };
+  return { name, server: server.replace(/\/$/, '') };
 }

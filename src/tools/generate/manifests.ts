@@ -1,9 +1,27 @@
 import { fieldOf } from '../../shared/kube/objects.ts';
 import { crdApiVersion, CrdDocument, crdKind, faultOf, type Crd } from './crd.ts';
+import { InputError } from './errors.ts';
+import { filesUnder, labelOf, textOf } from './input-files.ts';
 import { documentsIn, type Path, type YamlDocument } from './yaml/documents.ts';
 
 const unrendered =
   'this is a Helm template. Render it first: helm template CHART --include-crds | outrigger generate -';
+
+/** Each path is a file, a folder, or `-` for standard input. */
+export async function crdsInFiles(paths: readonly string[]): Promise<Crd[]> {
+  const crds: Crd[] = [];
+  for (const path of new Set(paths)) {
+    const contents = await filesUnder(path, 'generate');
+    for (const file of contents ?? [path]) {
+      const text = await textOf(file);
+      // A folder also holds files that are no manifests, or not YAML until they are rendered.
+      if (!contents || text.includes(crdKind)) crds.push(...crdsInText(labelOf(file), text));
+    }
+  }
+  if (crds.length > 0) return crds;
+  const hint = paths.includes('-') ? ' If it comes from helm template, add --include-crds.' : '';
+  throw new InputError(`Found no ${crdKind} in ${paths.map(labelOf).join(', ')}.${hint}`);
+}
 
 /** The CRDs in a text of YAML documents or JSON. Objects of other kinds are passed over. */
 export function crdsInText(file: string, text: string): Crd[] {

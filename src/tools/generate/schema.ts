@@ -1,28 +1,31 @@
 import * as z from 'zod';
 import { isRecord } from '../../shared/kube/objects.ts';
 
-/** The keywords of an OpenAPI schema that bear on a type. */
-export interface Schema {
-  type?: 'array' | 'boolean' | 'integer' | 'number' | 'object' | 'string';
-  description?: string;
-  default?: unknown;
-  enum?: unknown[];
-  nullable?: boolean;
-  items?: Schema;
-  properties?: Map<string, Schema>;
-  required?: string[];
-  additionalProperties?: Schema;
-  /** Only in the API server's own documents. A CRD may not refer to anything. */
-  $ref?: string;
-  allOf?: Schema[];
-  'x-kubernetes-embedded-resource'?: boolean;
-  'x-kubernetes-int-or-string'?: boolean;
-  'x-kubernetes-preserve-unknown-fields'?: boolean;
-}
-
 /** The API server reads a key with no value as one that is not there. */
 export function omissible<T>(schema: z.ZodType<T>): z.ZodType<T | undefined> {
   return z.preprocess((value) => value ?? undefined, schema.optional());
+}
+
+const Keywords = z.object({
+  type: omissible(z.enum(['array', 'boolean', 'integer', 'number', 'object', 'string'])),
+  description: omissible(z.string()),
+  default: omissible(z.unknown()),
+  enum: omissible(z.array(z.unknown())),
+  nullable: omissible(z.boolean()),
+  required: omissible(z.array(z.string())),
+  /** Only in the API server's own documents. A CRD may not refer to anything. */
+  $ref: omissible(z.string()),
+  'x-kubernetes-embedded-resource': omissible(z.boolean()),
+  'x-kubernetes-int-or-string': omissible(z.boolean()),
+  'x-kubernetes-preserve-unknown-fields': omissible(z.boolean()),
+});
+
+/** The keywords of an OpenAPI schema that bear on a type. */
+export interface Schema extends Partial<z.infer<typeof Keywords>> {
+  items?: Schema;
+  properties?: Map<string, Schema>;
+  additionalProperties?: Schema;
+  allOf?: Schema[];
 }
 
 const Nested: z.ZodType<Schema> = z.lazy(() => Schema);
@@ -33,22 +36,12 @@ export const SchemasByName = z.preprocess(
   z.map(z.string(), Nested, 'expected names, each with a schema'),
 );
 
-export const Schema: z.ZodType<Schema> = z.object({
-  type: omissible(z.enum(['array', 'boolean', 'integer', 'number', 'object', 'string'])),
-  description: omissible(z.string()),
-  default: omissible(z.unknown()),
-  enum: omissible(z.array(z.unknown())),
-  nullable: omissible(z.boolean()),
+export const Schema: z.ZodType<Schema> = Keywords.extend({
   items: omissible(Nested),
   properties: omissible(SchemasByName),
-  required: omissible(z.array(z.string())),
   additionalProperties: z.preprocess(
     (value) => (value === true ? {} : value || undefined),
     Nested.optional(),
   ),
-  $ref: omissible(z.string()),
   allOf: omissible(z.array(Nested)),
-  'x-kubernetes-embedded-resource': omissible(z.boolean()),
-  'x-kubernetes-int-or-string': omissible(z.boolean()),
-  'x-kubernetes-preserve-unknown-fields': omissible(z.boolean()),
 });

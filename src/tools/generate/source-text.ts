@@ -1,14 +1,6 @@
+import { visible } from './errors.ts';
+
 // Puts text from elsewhere into TypeScript source, where it must stay text.
-
-/** What would end a line, or make a terminal or an editor show something other than is there. */
-const invisible = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
-
-export function visible(text: string): string {
-  return text.replace(
-    invisible,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-}
 
 export function quoted(text: string): string {
   const escaped = JSON.stringify(text).slice(1, -1).replaceAll('\\"', '"').replaceAll("'", "\\'");

@@ -1,6 +1,5 @@
 import { inEachVersion } from '../../controllers/external/eso/kinds.ts';
 import { logIn } from '../generate/api-server.ts';
-import { send } from '../../shared/util/http.ts';
 import { KubeClient } from '../../shared/kube/client.ts';
 import { hasStatus } from '../../shared/kube/errors.ts';
 import type { Kind, ObjectOf } from '../../shared/kube/kind.ts';
@@ -15,13 +14,8 @@ export class UserCluster {
   readonly #served = new Map<Kind, Promise<Kind | undefined>>();
 
   static async open(context: string | undefined, silenceLimitMs = 30_000): Promise<UserCluster> {
-    const { server, options, namespace = 'default' } = await logIn(context);
-    return new UserCluster(namespace, async ({ method, path, headers, body }, signal) => {
-      const all = { ...Object.fromEntries(Object.entries(options.headers ?? {})), ...headers };
-      const request = { ...options, method, signal, headers: all, timeout: silenceLimitMs };
-      const response = await send(new URL(server + path), request, body);
-      return { status: response.statusCode ?? 0, body: response };
-    });
+    const { transport, namespace = 'default' } = await logIn(context, silenceLimitMs);
+    return new UserCluster(namespace, transport);
   }
 
   constructor(namespace: string, transport: Transport) {

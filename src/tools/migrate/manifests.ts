@@ -1,17 +1,20 @@
-// Objects as a user gave them, and what is said about them.
+// Objects as a user gave them: which of our kinds they are, and what is said about them.
 import { slamdevGroup } from '../../controllers/external/adoption/predecessors.ts';
 import { pathText, type Fault, type Path } from '../../controllers/external/eso/fit.ts';
 import { esoGeneratorGroup, esoGroup } from '../../controllers/external/eso/kinds.ts';
-import { groupOf } from '../../shared/kube/kind.ts';
+import {
+  ClusterExternalBackend,
+  ExternalBackend,
+} from '../../controllers/external/kinds/backend.ts';
+import {
+  ClusterExternalConfigMap,
+  ClusterExternalSecret,
+} from '../../controllers/external/kinds/cluster.ts';
+import { generatorKinds } from '../../controllers/external/kinds/generators.ts';
+import { ExternalConfigMap, ExternalSecret } from '../../controllers/external/kinds/sync.ts';
+import { groupOf, sameKind, type Kind } from '../../shared/kube/kind.ts';
 import { fieldOf } from '../../shared/kube/objects.ts';
-
-export interface Manifest extends Record<string, unknown> {
-  apiVersion: string;
-  kind: string;
-}
-
-export const isManifest = (value: unknown): value is Manifest =>
-  typeof fieldOf(value, 'apiVersion') === 'string' && typeof fieldOf(value, 'kind') === 'string';
+import type { Manifest } from '../convert/manifest-text.ts';
 
 export interface Found {
   object: Manifest;
@@ -26,6 +29,29 @@ export interface Findings {
 
 export const isOfLastOperator = (object: Manifest): boolean =>
   [esoGroup, esoGeneratorGroup, slamdevGroup].includes(groupOf(object));
+
+/** Those that have targets, by themselves or through their children. */
+export const writerKinds: Kind[] = [
+  ExternalSecret,
+  ExternalConfigMap,
+  ClusterExternalSecret,
+  ClusterExternalConfigMap,
+];
+
+/** Goes by the name alone, which the last operator's kind shares. */
+export const isWriter = (object: { kind: string }): boolean =>
+  writerKinds.some(({ kind }) => kind === object.kind);
+
+export const ourKinds: Kind[] = [
+  ExternalBackend,
+  ClusterExternalBackend,
+  ...generatorKinds,
+  ...writerKinds,
+];
+
+export function ourKindOf(object: Pick<Kind, 'apiVersion' | 'kind'>): Kind | undefined {
+  return ourKinds.find((kind) => sameKind(kind, object));
+}
 
 export function valueAt(value: unknown, path: Path): unknown {
   return path.reduce(

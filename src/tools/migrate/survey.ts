@@ -10,8 +10,7 @@ import { objectText, type Live } from '../../shared/kube/objects.ts';
 import type { UserCluster } from './cluster.ts';
 import { referencesOf } from './import/references.ts';
 import { importedKinds, isSuperseded } from './import/successor.ts';
-import { isWriter, ourKinds } from './kinds.ts';
-import { textAt, type Findings, type Found } from './manifests.ts';
+import { textAt, type Findings, type Found, isWriter, ourKinds } from './manifests.ts';
 
 /** Only to be told of: it stays with ESO, and needs its store. */
 const PushSecret = existingKind({

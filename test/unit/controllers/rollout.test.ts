@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { runController } from 'outrigger/testing';
-import { watchList } from '../../../src/tools/build/app-kinds.ts';
 import { certificatesIn } from '../../../src/controllers/ca-injection/bundle.ts';
 import { workloadControllers } from '../../../src/controllers/rollout/index.ts';
 import { childManagerOf } from '../../../src/shared/runtime/reconcile/field-managers.ts';
+import { watchList } from '../../../src/tools/build/access.ts';
 import app from '../../fixtures/apply-app.ts';
 import { certificate } from '../../support/certificates.ts';
 

@@ -4,8 +4,7 @@ import { defineApp, defineKind } from 'outrigger';
 import { ClusterRole, ConfigMap, Deployment, Namespace, Secret } from 'outrigger/kinds';
 import * as z from 'zod';
 import { Greeting, greetings } from '../../../examples/minimal.ts';
-import { accessOf } from '../../../src/tools/build/access.ts';
-import { watchList } from '../../../src/tools/build/app-kinds.ts';
+import { accessOf, watchList } from '../../../src/tools/build/access.ts';
 
 const appOf = (...changes) =>
   defineApp({

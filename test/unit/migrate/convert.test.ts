@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { parseAllDocuments, stringify } from 'yaml';
 import { joinTexts } from '../../../src/tools/convert/manifest-text.ts';
-import { convertText } from '../../../src/tools/convert/texts.ts';
 import { inServedVersion } from '../../../src/shared/kube/legacy/convert.ts';
+import { convertText } from '../../../src/tools/convert/objects.ts';
 import { legacyObjects as old, restrictedPolicy } from '../../support/legacy-objects.ts';
 
 function convert(...texts) {

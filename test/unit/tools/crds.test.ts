@@ -23,7 +23,7 @@ const keyedBy = (...keys) => ({
 });
 const listOf = (shape, meta) => z.array(z.object(shape)).meta(meta);
 
-describe('a schema that no CRD can hold is refused, with its path and the mend', () => {
+describe('a schema that no CRD can hold is refused, with its path and the fix', () => {
   const Tree = z.object({
     get children() {
       return z.array(Tree);
@@ -126,10 +126,10 @@ describe('a schema that no CRD can hold is refused, with its path and the mend',
       listOf({ id: z.int().nullable() }, keyedBy('id')),
       /cannot be nullable/,
     ],
-  ])('%s', (_, schema, mend) => {
+  ])('%s', (_, schema, fix) => {
     const [heading, ...faults] = refusalOf(kindOf('Pool', { spec: z.object({ a: schema }) }));
     expect(heading).toBe('The kind Pool cannot be a CRD:');
-    expect(faults).toEqual([expect.stringMatching(mend)]);
+    expect(faults).toEqual([expect.stringMatching(fix)]);
     expect(faults[0]).toMatch(/^ {2}spec\.a/);
   });
 

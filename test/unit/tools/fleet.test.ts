@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { describe, expect, test } from '@jest/globals';
 import { table } from '../../../src/cli/fleet/table.ts';
-import { delays, seconds } from '../../../src/cli/numbers.ts';
+import { delays, seconds } from '../../../src/cli/options.ts';
 import { contextOf } from '../../../src/tools/fleet/contexts.ts';
 
 describe("a cluster's context", () => {

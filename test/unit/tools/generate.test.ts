@@ -4,9 +4,8 @@ import { afterAll, describe, expect, test } from '@jest/globals';
 import getPort from 'get-port';
 import ts from 'typescript';
 import { parse, stringify } from 'yaml';
-import { crdsInFiles } from '../../../src/tools/generate/from-files.ts';
-import { crdsInText } from '../../../src/tools/generate/manifests.ts';
-import { kindsModule } from '../../../src/tools/generate/module.ts';
+import { kindsModule } from '../../../src/tools/generate/declarations.ts';
+import { crdsInText, crdsInFiles } from '../../../src/tools/generate/manifests.ts';
 import { chosenKinds, parseChoice } from '../../../src/tools/generate/selection.ts';
 import { generate } from '../../support/generate.ts';
 

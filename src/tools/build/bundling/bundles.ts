@@ -1,11 +1,11 @@
-import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import { unescape } from 'node:querystring';
 import { build, formatMessages, type BuildOptions, type Message, type Plugin } from 'esbuild';
 import { UserError } from '../errors.ts';
 import { compilerOptions, lazyBuiltIns, ownKit, withEsbuild } from './esbuild.ts';
 import { extendedApp } from '../optional-controllers.ts';
-import { bundledApp, ownModule } from '../paths.ts';
+import { bundledApp, ownModule, writeFiles } from '../paths.ts';
 import { projectOf, sourceName, type Project } from './project.ts';
 
 export const reconcileEntry = ownModule('functions/reconcile.ts');
@@ -47,7 +47,7 @@ export async function bundle(
     banner: {
       js: "import{createRequire}from'node:module';const require=createRequire(import.meta.url);",
     },
-    plugins: [withApp(project), withProviders(project), ownKit, lazyBuiltIns],
+    plugins: [withApp(project), ownKit, lazyBuiltIns],
   }).catch(explain);
   const renamed = numbering();
   const files = outputFiles.map(({ path, text }): [string, string] => [
@@ -75,15 +75,7 @@ function numbering(): (text: string) => string {
 /** Returns the folder. */
 export async function writeBundle({ code, map, chunks }: Bundle, folder: string): Promise<string> {
   await rm(join(folder, chunkFolder), { recursive: true, force: true });
-  for (const [path, text] of Object.entries({
-    ...chunks,
-    'index.mjs': code,
-    'index.mjs.map': map,
-  })) {
-    await mkdir(dirname(join(folder, path)), { recursive: true });
-    await writeFile(join(folder, path), text);
-  }
-  return folder;
+  return writeFiles({ ...chunks, 'index.mjs': code, 'index.mjs.map': map }, folder);
 }
 
 /** The bundles that are the same for every app. */
@@ -118,10 +110,17 @@ export async function writeBundles(
   };
 }
 
-/** Puts the given app where `reconcile` imports the bundled one. */
-function withApp({ appFile, root, optional = [] }: Project): Plugin {
-  const namespace = 'extended';
-  const app = optional.length > 0 ? { path: 'app.ts', namespace } : { path: appFile };
+/** Puts the given app where `reconcile` imports the bundled one, and its providers where `notify` imports those. */
+function withApp({ appFile, root, optional = [], hasChangeEvents }: Project): Plugin {
+  const app = optional.length > 0 ? { path: 'app.ts', namespace: 'extended' } : { path: appFile };
+  const providers = { path: 'index.ts', namespace: 'providers' };
+  const sources = {
+    extended: extendedApp(appFile, optional),
+    providers: `
+    import app from ${JSON.stringify(wholeApp)};
+    import { providersOf } from ${JSON.stringify(ownModule('src/providers/lookup.ts'))};
+    export const providers = providersOf(app);`,
+  };
   return {
     name: 'app',
     setup(plugin) {
@@ -130,28 +129,11 @@ function withApp({ appFile, root, optional = [] }: Project): Plugin {
           importer === reconcileEntry && resolve(dirname(importer), path) === bundledApp;
         return isBundled || path === wholeApp ? app : undefined;
       });
-      plugin.onLoad({ filter: /./, namespace }, () => ({
-        contents: extendedApp(appFile, optional),
-        resolveDir: root,
-      }));
-    },
-  };
-}
-
-/** Puts an app's providers where `notify` imports the bundled ones. */
-function withProviders({ root, hasChangeEvents }: Project): Plugin {
-  const namespace = 'providers';
-  const contents = `
-    import app from ${JSON.stringify(wholeApp)};
-    import { providersOf } from ${JSON.stringify(ownModule('src/providers/lookup.ts'))};
-    export const providers = providersOf(app);`;
-  return {
-    name: namespace,
-    setup(plugin) {
       plugin.onResolve({ filter: /providers\/index\.[jt]s$/ }, ({ importer }) =>
-        hasChangeEvents && importer === notifyEntry ? { path: 'index.ts', namespace } : undefined,
+        hasChangeEvents && importer === notifyEntry ? providers : undefined,
       );
-      plugin.onLoad({ filter: /./, namespace }, () => ({ contents, resolveDir: root }));
+      for (const [namespace, contents] of Object.entries(sources))
+        plugin.onLoad({ filter: /./, namespace }, () => ({ contents, resolveDir: root }));
     },
   };
 }

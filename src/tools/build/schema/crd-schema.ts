@@ -27,7 +27,7 @@ export interface CrdSchema extends SchemaKeywords {
   'x-kubernetes-preserve-unknown-fields'?: true;
 }
 
-/** Notes what is wrong at one place in a schema, and its mend. */
+/** Notes what is wrong at one place in a schema, and its fix. */
 export type Refuse = (fault: string) => void;
 
 export function propertyOf({ properties = {} }: CrdSchema, name: string): CrdSchema | undefined {

@@ -32,7 +32,7 @@ const Keywords = z
 /** Other tools read these, and a CRD has no place for them. */
 const passedOver = ['id', 'deprecated', 'examples'];
 
-const mends = new Map([
+const fixes = new Map([
   ['x-kubernetes-preserve-unknown-fields', 'Use z.looseObject() or z.unknown()'],
   ['x-kubernetes-int-or-string', 'Use z.union([z.int(), z.string()])'],
 ]);
@@ -43,8 +43,8 @@ export function withMeta(base: CrdSchema, schema: z.core.$ZodType, refuse: Refus
   const known = Object.keys(Keywords.shape);
   for (const keyword of Object.keys(meta)) {
     if (known.includes(keyword) || passedOver.includes(keyword)) continue;
-    const mend = mends.get(keyword) ?? `It takes ${known.join(', ')}`;
-    refuse(`.meta() does not take ${keyword}. ${mend}`);
+    const fix = fixes.get(keyword) ?? `It takes ${known.join(', ')}`;
+    refuse(`.meta() does not take ${keyword}. ${fix}`);
   }
   const { data = {}, error } = Keywords.safeParse(meta);
   for (const { path, message } of error?.issues ?? []) {

@@ -20,7 +20,7 @@ interface Place {
 const changesValue =
   'would give the controller something other than the stored object. Convert the value in the controller';
 
-const mends = new Map([
+const fixes = new Map([
   ['bigint', 'JSON has no bigint. Use z.int(), or a string of digits'],
   ['catch', '.catch() would hide a wrong value. Use .default() for a missing one'],
   ['date', 'JSON has no Date. Use z.iso.datetime()'],
@@ -76,7 +76,7 @@ function convert(schema: z.core.$ZodType, place: Place): CrdSchema {
   const inside = { ...place, within: [...place.within, schema] };
   const base = leaf(schema, def, refuse) ?? wrapper(def, inside) ?? container(def, inside);
   if (!base) {
-    refuse(mends.get(def.type) ?? `a CRD has nothing like z.${def.type}(). Use a type of JSON`);
+    refuse(fixes.get(def.type) ?? `a CRD has nothing like z.${def.type}(). Use a type of JSON`);
   }
   return withMeta(base ?? {}, schema, refuse);
 }

@@ -5,8 +5,7 @@ import {
   type Message,
 } from '@aws-sdk/client-sqs';
 import pLimit from 'p-limit';
-import { attempt } from '../aws.ts';
-import { queueName, type Cell } from '../cell.ts';
+import { queueName, type Cell, attempt } from '../cell.ts';
 import { diagnoseForCluster, diagnoseForNotify, type Diagnosis } from './diagnosis.ts';
 import type { Fleet } from '../fleet.ts';
 
@@ -84,12 +83,10 @@ async function sortBox(
   try {
     while (letters.size < depth && kept.size < mostKept) {
       const receive = new ReceiveMessageCommand({
-        ...{
-          QueueUrl,
-          MaxNumberOfMessages: 10,
-          WaitTimeSeconds: 1,
-          VisibilityTimeout: hiddenSeconds,
-        },
+        QueueUrl,
+        MaxNumberOfMessages: 10,
+        WaitTimeSeconds: 1,
+        VisibilityTimeout: hiddenSeconds,
         MessageSystemAttributeNames: ['SentTimestamp'],
       });
       const { Messages = [] } = await call(cell.sqs.send(receive));
@@ -124,6 +121,6 @@ async function sortOne(
   const letter = { id, cluster, sent, bytes: Buffer.byteLength(body), ...diagnosis };
   const action = sorting.actionFor(letter);
   if (action !== 'redriven') return { ...letter, action };
-  if (again) await cell.post(url, [again]);
+  if (again) await cell.send(url, [again]);
   return { ...letter, action: again ? action : 'kept' };
 }

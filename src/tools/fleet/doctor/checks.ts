@@ -3,7 +3,25 @@ import { slowServer } from '../../../shared/kube/errors.ts';
 import { objectText } from '../../../shared/kube/objects.ts';
 import { signature, suspensionOf } from '../../../shared/runtime/suspensions.ts';
 import type { Evidence } from './evidence.ts';
-import { broken, ok, some, unchecked, type Check, type Link } from './links.ts';
+
+/** The CLI's JSON, so fields may only be added. */
+export type Check =
+  { state: 'ok' } | { state: 'unchecked' } | { state: 'broken'; cause: string; mend: string };
+
+export const ok: Check = { state: 'ok' };
+const unchecked: Check = { state: 'unchecked' };
+export const broken = (cause: string, fix: string): Check => ({
+  state: 'broken',
+  cause,
+  mend: fix,
+});
+
+const mostNamed = 5;
+
+function some(names: readonly string[]): string {
+  const more = names.length - mostNamed;
+  return names.slice(0, mostNamed).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
 
 const upgrade = "Install or upgrade the cell's chart in this cluster, with helm upgrade --install.";
 
@@ -29,10 +47,8 @@ function rbac(evidence: Evidence): Check {
 }
 
 function watcher(evidence: Evidence): Check {
-  const {
-    inside,
-    entry: { lease },
-  } = evidence;
+  const { inside } = evidence;
+  const { lease } = evidence.entry;
   if (inside?.heartbeat?.isLate === false) return ok;
   // A heartbeat needs every link up to the API server.
   if (!inside || rbac(evidence) !== ok) return unchecked;
@@ -74,11 +90,8 @@ function fn({ entry, findings, queueFault, ledgerFault, inside }: Evidence): Che
 }
 
 function reach(evidence: Evidence): Check {
-  const {
-    findings,
-    inside,
-    entry: { access },
-  } = evidence;
+  const { findings, inside } = evidence;
+  const { access } = evidence.entry;
   if (findings?.unreachable === undefined) {
     if (findings || inside || queue(evidence) !== ok) return findings ? ok : unchecked;
     return broken(
@@ -95,10 +108,10 @@ function reach(evidence: Evidence): Check {
     access.type === 'eks'
       ? `the access entry of ${access.roleArn}`
       : `the kubeconfig in the secret ${access.secretId}`;
-  const mend = inside
+  const fix = inside
     ? `This machine reaches it, so check the function's network, and ${login}.`
     : 'See whether the cluster is up.';
-  return broken(`${findings.unreachable}.`, mend);
+  return broken(`${findings.unreachable}.`, fix);
 }
 
 function grants({ inside }: Evidence): Check {
@@ -111,19 +124,24 @@ function grants({ inside }: Evidence): Check {
   const names = refused.map(({ kind, namespace, name }) =>
     objectText({ kind, metadata: { namespace, name } }),
   );
-  const mend =
+  const fix =
     first.reason === 'Forbidden'
       ? 'Add the grant to the cluster, and deploy. To print the grants that are needed, run: outrigger import --from-cluster -A --grants'
       : "The grant is there, and the backend refuses: check the key's own policy, its KMS key, and the role's trust.";
-  return broken(`${some(names)}: ${first.message}`, mend);
+  return broken(`${some(names)}: ${first.message}`, fix);
 }
 
-export const checks: Record<Exclude<Link, 'events'>, (evidence: Evidence) => Check> = {
-  crds,
-  rbac,
-  watcher,
-  queue,
-  function: fn,
-  reach,
-  grants,
-};
+/** In the order of the path. */
+export const links = [
+  'crds',
+  'rbac',
+  'watcher',
+  'queue',
+  'function',
+  'reach',
+  'grants',
+  'events',
+] as const;
+export type Link = (typeof links)[number];
+
+export const checks = { crds, rbac, watcher, queue, function: fn, reach, grants };

@@ -3,13 +3,11 @@ import { KubeError } from '../../../shared/kube/errors.ts';
 import { deniedAmong } from '../../../shared/kube/rights.ts';
 import type { Findings } from '../../../shared/runtime/probe.ts';
 import { UserError } from '../../build/errors.ts';
-import { installationOf } from '../../build/installation.ts';
-import { AwsError } from '../aws.ts';
+import { installationOf } from '../../build/names.ts';
+import { type Entry, AwsError } from '../cell.ts';
 import type { Fleet } from '../fleet.ts';
-import { listServed, standingOf, type Standing } from '../objects.ts';
-import type { Entry } from '../registry.ts';
 import { sendProbe } from '../requests.ts';
-import { heartbeatOf, type Heartbeat } from '../status.ts';
+import { type Inspection, inspect } from '../status.ts';
 
 export interface Evidence {
   entry: Entry;
@@ -20,7 +18,7 @@ export interface Evidence {
   /** Absent if the function did not answer. */
   findings?: Findings;
   /** Absent if the API server cannot be asked from here. */
-  inside?: { heartbeat: Heartbeat | null; objects: Standing[] };
+  inside?: Omit<Inspection, 'cluster'>;
   /** What the watcher may not do. Absent if the user may not ask. */
   deniedToWatcher?: string[];
 }
@@ -29,17 +27,8 @@ export interface Evidence {
 const graceMs = 6000;
 
 export async function gather(fleet: Fleet, entry: Entry, signal: AbortSignal): Promise<Evidence> {
-  const looking = fleet.ask(
-    async (cluster) => {
-      const [heartbeat, all] = await Promise.all([
-        heartbeatOf(cluster, entry),
-        listServed(cluster, fleet.options.namespace),
-      ]);
-      return [{ heartbeat, objects: all.map((live) => standingOf(entry.name, live)) }];
-    },
-    [entry],
-  );
-  // Passes that hang on a dead cluster hold its probe up, and there is little more to learn.
+  const looking = inspect(fleet, [entry]);
+  // Reconciles that hang on a dead cluster hold its probe up, and there is little more to learn.
   const impatience = new AbortController();
   const grace = AbortSignal.timeout(graceMs);
   void looking.then(

@@ -6,12 +6,13 @@ import {
 } from '../../../controllers/external/kinds/cluster.ts';
 import type { Signed } from '../../../shared/runtime/suspensions.ts';
 import type { Fleet } from '../fleet.ts';
-import { listServed, standingOf, type Standing } from '../objects.ts';
+import { listServed, objectStatusOf, type ObjectStatus } from '../objects.ts';
 import { syncKinds, syncStatusOf } from '../readers.ts';
+import { changeOverrides } from '../registry.ts';
 import { bareKey } from '../requests.ts';
 
 /** The CLI's JSON, so fields may only be added. */
-export interface Waiting extends Standing {
+export interface Waiting extends ObjectStatus {
   /** The name of the target that would be deleted or emptied. */
   target?: string;
   sources: string[];
@@ -28,7 +29,7 @@ export function waitingDeletions(fleet: Fleet): Promise<Waiting[]> {
       const { deletionTicket: ticket, binding, sources = [] } = syncStatusOf(live);
       if (ticket === undefined) return [];
       return {
-        ...standingOf(name, live),
+        ...objectStatusOf(name, live),
         target: binding?.name,
         sources: sources.map(({ key }) => key),
         namespaces: Provisioning.safeParse(live.status).data?.leavingNamespaces,
@@ -42,17 +43,17 @@ export function waitingDeletions(fleet: Fleet): Promise<Waiting[]> {
 export async function allowDeletions(fleet: Fleet, signed: Signed): Promise<Waiting[]> {
   const all = await waitingDeletions(fleet);
   const seen = fleet.entries.filter((entry) => !fleet.isMissing(entry));
-  return fleet.order(async (entry) => {
+  return fleet.write(async (entry) => {
     const waiting = all.filter(({ cluster }) => cluster === entry.name);
     const counted = await fleet.cell.deletions(entry);
     const last = waiting.reduce(
       (most, { ticket }) => Math.max(most, ticket),
       counted?.approval ?? 0,
     );
-    await fleet.cell.registry.order(entry, ({ approval }) => ({
+    await changeOverrides(fleet.cell, entry, ({ approval }) => ({
       approval: { ...signed, number: Math.max(last, approval?.number ?? 0) + 1 },
     }));
-    await fleet.cell.send(
+    await fleet.cell.enqueue(
       entry,
       waiting.map((each) => ({ v: 1, type: 'wake', object: bareKey(each) })),
     );

@@ -7,11 +7,12 @@ import {
 } from '../../../extensions/rollout-policy/overrides.ts';
 import type { Signed } from '../../../shared/runtime/suspensions.ts';
 import { InputError } from '../../generate/errors.ts';
+import type { Entry } from '../cell.ts';
 import type { Fleet } from '../fleet.ts';
 import { lineOf, readersIn, type Reader } from '../readers.ts';
-import type { Entry } from '../registry.ts';
-import { outlastReconciles } from './in-flight.ts';
+import { changeOverrides } from '../registry.ts';
 import { backendOf, readersOfSource, unread, type SourceName } from './sources.ts';
+import { outlastReconciles } from './spread.ts';
 
 export type HoldIn = Hold & { cluster: string };
 
@@ -45,16 +46,16 @@ export async function hold(fleet: Fleet, name: SourceName, signed: Signed): Prom
       kept: withUnknown(known, oldest),
       keptForNewClusters,
     };
-    await fleet.cell.registry.order(entry, ({ holds, pushes }) => ({
+    await changeOverrides(fleet.cell, entry, ({ holds, pushes }) => ({
       holds: [...holds.filter((each) => !isSame(each)), placed],
       pushes: pushes.filter(({ location }) => !locations.includes(location)),
     }));
-    await fleet.cell.wakeReaders(entry, locations);
+    await fleet.cell.enqueueReaders(entry, locations);
     return [{ cluster: entry.name, ...placed }];
   };
-  const placed = await fleet.order(place);
+  const placed = await fleet.write(place);
   const joined = fleet.isAimed ? [] : await fleet.joined();
-  placed.push(...(await fleet.order(place, joined)));
+  placed.push(...(await fleet.write(place, joined)));
   await outlastReconciles(fleet, readers, locations);
   return placed;
 }
@@ -72,6 +73,9 @@ const keptOf = ({ source: { location, track, revision, version } }: Reader): Kep
   version,
 });
 
+const byLine = (readers: readonly Reader[]): Reader[][] =>
+  Array.from(Map.groupBy(readers, ({ source }) => lineOf(source)).values());
+
 const bySince = (a: Reader, b: Reader): number =>
   (a.source.since ?? '').localeCompare(b.source.since ?? '');
 
@@ -80,7 +84,7 @@ function oldestOf(readers: readonly Reader[]): Kept[] {
   const following = readers.filter(
     ({ follows, source }) => follows && source.revision !== undefined,
   );
-  return [...Map.groupBy(following, ({ source }) => lineOf(source)).values()].flatMap((peers) => {
+  return byLine(following).flatMap((peers) => {
     // A reader may have got an old version lately, but no reader waits for one.
     const awaited = new Set(peers.map(({ source }) => source.withheld?.waiting?.revision));
     const rank = ({ source }: Reader): number => Number(awaited.has(source.revision));
@@ -93,16 +97,14 @@ function oldestOf(readers: readonly Reader[]): Kept[] {
 
 /** For a new object. Of each source, what most of its followers have, and of two such the older. */
 function keptBy(readers: readonly Reader[]): Kept[] {
-  return Array.from(Map.groupBy(readers, ({ source }) => lineOf(source)).values()).flatMap(
-    (peers) => {
-      const having = peers.filter(({ source }) => source.revision !== undefined);
-      const inOrder = having.toSorted(bySince);
-      const followers = (group: Reader[]): number => group.filter(({ follows }) => follows).length;
-      const groups = [...Map.groupBy(inOrder, ({ source }) => source.revision).values()];
-      const [[reader] = []] = groups.sort((a, b) => followers(b) - followers(a));
-      return reader ? keptOf(reader) : [];
-    },
-  );
+  return byLine(readers).flatMap((peers) => {
+    const having = peers.filter(({ source }) => source.revision !== undefined);
+    const inOrder = having.toSorted(bySince);
+    const followers = (group: Reader[]): number => group.filter(({ follows }) => follows).length;
+    const groups = [...Map.groupBy(inOrder, ({ source }) => source.revision).values()];
+    const [[reader] = []] = groups.sort((a, b) => followers(b) - followers(a));
+    return reader ? keptOf(reader) : [];
+  });
 }
 
 /** It needs no API server. */
@@ -127,27 +129,27 @@ export async function unhold(fleet: Fleet, { source, backend }: SourceName): Pro
       `${source} may be ${titles(named).join(' or ')}. Give it in full, with --backend.`,
     );
   }
-  const locations = new Set(named.flatMap(({ kept }) => kept.map(({ location }) => location)));
+  const locations = new Set(locationsOf(named));
   // The same source may be held under another spelling too.
   const isNamed = (hold: Hold): boolean =>
     named.some((each) => each.source === hold.source && each.backend === hold.backend) ||
     hold.kept.some(({ location }) => locations.has(location));
-  return fleet.order(async (entry) => {
+  return fleet.write(async (entry) => {
     const lifted = entry.orders.holds.filter(isNamed);
-    await fleet.cell.registry.order(entry, ({ holds }) => ({
+    await changeOverrides(fleet.cell, entry, ({ holds }) => ({
       holds: holds.filter((each) => !isNamed(each)),
     }));
-    await fleet.cell.wakeReaders(
-      entry,
-      lifted.flatMap(({ kept }) => kept.map(({ location }) => location)),
-    );
+    await fleet.cell.enqueueReaders(entry, locationsOf(lifted));
     return lifted.map((each) => ({ cluster: entry.name, ...each }));
   });
 }
 
+const locationsOf = (holds: Hold[]): string[] =>
+  holds.flatMap(({ kept }) => kept.map(({ location }) => location));
+
 /** Lets the latest version that the readers know of through, and no later one. It ends the source's holds. */
 export function push(fleet: Fleet, readers: readonly Reader[], signed: Signed): Promise<HoldIn[]> {
-  return fleet.order(async (entry) => {
+  return fleet.write(async (entry) => {
     const isOwn = ({ object }: Reader): boolean => object.cluster === entry.name;
     const hasOwn = readers.some(isOwn);
     const isFleetWide = !fleet.isAimed || undefined;
@@ -156,18 +158,14 @@ export function push(fleet: Fleet, readers: readonly Reader[], signed: Signed): 
       knowing.flatMap(({ source: { location, track, revision, withheld }, follows }) => {
         const newest = withheld?.waiting?.revision ?? (follows ? revision : undefined);
         if (newest === undefined) return [];
-        return [
-          [
-            location + newest,
-            { ...signed, location, track, revision: newest, isFleetWide },
-          ] as const,
-        ];
+        const pushed = { ...signed, location, track, revision: newest, isFleetWide };
+        return [[location + newest, pushed] as const];
       }),
     );
     const isOfSource = (hold: Hold): boolean =>
       readers.some(({ source }) => isHeldBy(hold, source.location, source.key));
     const lifted = entry.orders.holds.filter(isOfSource);
-    await fleet.cell.registry.order(entry, ({ holds, pushes }) => ({
+    await changeOverrides(fleet.cell, entry, ({ holds, pushes }) => ({
       holds: holds.filter((each) => !isOfSource(each)),
       pushes: [
         ...pushes.filter(
@@ -178,7 +176,7 @@ export function push(fleet: Fleet, readers: readonly Reader[], signed: Signed): 
         ...latest.values(),
       ],
     }));
-    await fleet.cell.wakeReaders(
+    await fleet.cell.enqueueReaders(
       entry,
       readers.map(({ source }) => source.location),
     );

@@ -1,9 +1,14 @@
-// Follows a version on its way through the fleet.
+// Waits for a version on its way through the fleet, and for the reconciles that are running.
+import { setTimeout as delay } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import { keyText, type Key } from '../../../shared/messages/key.ts';
+import { sourceTopic } from '../../../shared/runtime/dependencies/topics.ts';
+import { functionSettings } from '../../build/infrastructure.ts';
 import { InputError } from '../../generate/errors.ts';
+import type { Entry } from '../cell.ts';
 import type { Fleet } from '../fleet.ts';
 import { lineOf, readersIn, type Reader } from '../readers.ts';
-import type { Entry } from '../registry.ts';
-import { requestPass, until } from '../requests.ts';
+import { requestReconcile, until, bareKey } from '../requests.ts';
 import { traceOf, type Trace } from '../trace.ts';
 
 export type Pick = (all: Reader[]) => Reader[];
@@ -31,7 +36,7 @@ export async function refreshed(
   const patience = new AbortController();
   const signal = AbortSignal.any([patience.signal, AbortSignal.timeout(seconds * 1000)]);
   const send = async (entry: Entry, { object, source }: Reader): Promise<void> => {
-    const answer = await requestPass(fleet.cell, entry, object, signal);
+    const answer = await requestReconcile(fleet.cell, entry, object, signal);
     if (answer && unseen.delete(lineOf(source)) && unseen.size === 0)
       setTimeout(() => patience.abort(), stragglerMs).unref();
   };
@@ -88,4 +93,41 @@ export async function follow(
     slowestMs,
   );
   return shown();
+}
+
+const requestsAtOnce = 50;
+
+/**
+ * Returns once no reconcile of a source's readers can still be running that began before now, and so
+ * knows nothing of a new override. An object has one reconcile at a time, so the answer to a new request
+ * shows that. Failing an answer, so does the functions' timeout.
+ */
+export async function outlastReconciles(
+  { cell, entries }: Fleet,
+  readers: readonly Reader[],
+  locations: readonly string[],
+): Promise<void> {
+  const timeoutMs = functionSettings.timeoutSeconds * 1000;
+  const signal = AbortSignal.timeout(timeoutMs);
+  const limit = pLimit(requestsAtOnce);
+
+  // The ledger also knows of those whose cluster did not answer, and of those with no status yet.
+  const keysIn = async (entry: Entry): Promise<Key[]> => {
+    const recorded = await cell.read(entry, ({ dependencies }) =>
+      Promise.all(locations.map((location) => dependencies.all(sourceTopic(location)))),
+    );
+    const own = readers.filter(({ object }) => object.cluster === entry.name);
+    const keys = [...own, ...recorded.flat().map(({ key }) => key)].map(({ object }) =>
+      bareKey(object),
+    );
+    return [...new Map(keys.map((key) => [keyText(key), key])).values()];
+  };
+  const ask = async (entry: Entry): Promise<void> => {
+    await limit.map(await keysIn(entry), async (key) => {
+      if (!signal.aborted) await requestReconcile(cell, entry, key, signal);
+    });
+  };
+  const results = await Promise.allSettled(entries.map(ask));
+  if (results.every(({ status }) => status === 'fulfilled')) return;
+  await delay(timeoutMs, undefined, { signal }).catch(() => undefined);
 }

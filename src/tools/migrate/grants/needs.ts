@@ -13,7 +13,6 @@ import { SecretSpec, type SyncSpec } from '../../../controllers/external/kinds/s
 import { TerminalError } from '../../../shared/index.ts';
 import { isRecord } from '../../../shared/kube/objects.ts';
 import { referencesOf } from '../import/references.ts';
-import { isWriter } from '../kinds.ts';
 import {
   lineOn,
   lookupIn,
@@ -22,6 +21,7 @@ import {
   type Findings,
   type Found,
   type Lookup,
+  isWriter,
 } from '../manifests.ts';
 
 /** Of one namespace, or of `*`. */

@@ -13,10 +13,9 @@ import { hasApplied } from '../../../shared/apply/field-sets.ts';
 import type { KubeObject, Live } from '../../../shared/kube/objects.ts';
 import { isSuperseded, successorOf } from '../import/successor.ts';
 import { lineOn } from '../manifests.ts';
+import { keyLines } from '../plan/difference.ts';
 import type { Planner } from '../plan/planner.ts';
-import { keyLines } from '../plan/text.ts';
-import { needsOf } from './needs.ts';
-import { readyOf, type Ours, type Pair } from './pair.ts';
+import { readyOf, type Ours, type Pair, needsOf } from './pair.ts';
 
 /** Any change to an object wakes it. */
 const requestedAt = 'outrigger.dev/requested-at';
@@ -101,7 +100,7 @@ async function isHeld(pair: Pair, ours: Ours): Promise<boolean> {
   return !secret || hasApplied(secret, pair.fieldManager);
 }
 
-/** A failure that was on show `before` may be mended by now, so only a new one ends the wait. */
+/** A failure that was on show `before` may be fixed by now, so only a new one ends the wait. */
 async function awaitOutrigger(
   pair: Pair,
   before: Ours | undefined,

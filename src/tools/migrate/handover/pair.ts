@@ -2,6 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { supersededAnnotation } from '../../../controllers/external/adoption/annotations.ts';
 import { EsoSecret } from '../../../controllers/external/eso/kinds.ts';
 import { secretController } from '../../../controllers/external/index.ts';
+import { ExternalBackend } from '../../../controllers/external/kinds/backend.ts';
 import { ExternalSecret } from '../../../controllers/external/kinds/sync.ts';
 import { InputError } from '../../generate/errors.ts';
 import { Secret } from '../../../shared/kube/built-in.ts';
@@ -12,7 +13,9 @@ import { keyOf } from '../../../shared/messages/key.ts';
 import type { Condition } from '../../../shared/kit/conditions.ts';
 import { childManagerOf } from '../../../shared/runtime/reconcile/field-managers.ts';
 import type { UserCluster } from '../cluster.ts';
+import { referencesOf } from '../import/references.ts';
 import { standDown } from '../import/successor.ts';
+import { ourKinds } from '../manifests.ts';
 
 export type Ours = Live<ObjectOf<typeof ExternalSecret>>;
 
@@ -92,3 +95,18 @@ export function readyOf(ours: Ours | undefined): Condition | undefined {
   const ready = ours?.status?.conditions?.find(({ type }) => type === 'Ready');
   return ready?.observedGeneration === ours?.metadata.generation ? ready : undefined;
 }
+
+/** The backends and generators that one of our ExternalSecrets names. */
+export function needsOf(ours: KubeObject): { kind: Kind; ref: ObjectRef }[] {
+  const named = new Map(referencesOf(ours).map((each) => [`${each.kind}/${each.name}`, each]));
+  return Array.from(named.values(), (each) => {
+    const kind = ourKinds.find(({ kind }) => kind === each.kind) ?? ExternalBackend;
+    return {
+      kind,
+      ref: { name: each.name, namespace: kind.namespaced ? ours.metadata.namespace : undefined },
+    };
+  });
+}
+
+/** What `--all` stands for. */
+export const candidateKinds = { adopt: EsoSecret, release: ExternalSecret };

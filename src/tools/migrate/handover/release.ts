@@ -22,11 +22,10 @@ import { hasStatus } from '../../../shared/kube/errors.ts';
 import { isRecord, type KubeObject, type Live } from '../../../shared/kube/objects.ts';
 import { inactive, isSuperseded } from '../import/successor.ts';
 import { handedBack, syncedStatus } from './eso-state.ts';
-import { needsOf } from './needs.ts';
-import { asUser, kindOf, readyOf, type Ours, type Pair } from './pair.ts';
+import { asUser, kindOf, readyOf, type Ours, type Pair, needsOf } from './pair.ts';
 import { predecessorOf, type Predecessor } from './predecessor.ts';
 
-/** For a pass that is under way to end. A later one sees the annotation. */
+/** For a reconcile that is under way to end. A later one sees the annotation. */
 const acknowledgementSeconds = 10;
 const maxRaces = 10;
 

@@ -1,13 +1,15 @@
 // Imports the objects of some files, together with the patches that are aimed at them.
-import type { Converted } from '../../convert/manifest-text.ts';
+import type { Document } from 'yaml';
+import { edited } from '../../convert/edit-tree.ts';
+import { type Converted, isList, isManifest } from '../../convert/manifest-text.ts';
+import type { YamlDocument } from '../../generate/yaml/documents.ts';
 import type { Input } from '../files.ts';
-import { isOfLastOperator, type Findings, type Found } from '../manifests.ts';
+import { isOfLastOperator, type Findings, type Found, valueAt } from '../manifests.ts';
 import type { InputFile } from './input-file.ts';
 import { Builds } from './kustomize/build.ts';
 import { Review } from './kustomize/review.ts';
 import { editsFor } from './kustomize/rewrite.ts';
-import { importObjects, type Fates, type ImportOptions } from './objects.ts';
-import { rewrite } from './rewrite.ts';
+import { importObjects, type Fates, type ImportOptions, type Fate } from './objects.ts';
 
 export interface Imported {
   fates: Fates;
@@ -59,4 +61,55 @@ function settled(
     }
     for (const [found, obstacle] of review.obstacles) obstacles.set(found, obstacle);
   }
+}
+
+/** A file with each object's successor before it, and its patches changed. The rest stays as it is. */
+function rewrite(
+  { text, found }: InputFile,
+  fates: Fates,
+  patches: ReadonlyMap<YamlDocument, unknown>,
+): Converted[] {
+  const byDocument = Map.groupBy(found, ({ document }) => document);
+  const replace = (document: YamlDocument): Document[] | undefined => {
+    const changes = new Map(
+      (byDocument.get(document) ?? []).flatMap((each) => {
+        const fate = fates.get(each);
+        return fate && fate.theirs !== each.object ? [[each.path.join(), fate] as const] : [];
+      }),
+    );
+    if (changes.size === 0 && !patches.has(document)) return undefined;
+    const before = document.value();
+    const patched = patches.has(document) ? patches.get(document) : before;
+    const { ours, theirs } = changes.get('') ?? {
+      ours: changes.size > 0 ? listWith(patched, changes, []) : patched,
+    };
+    const values = [ours, theirs].filter((each) => each !== undefined);
+    // Argo CD and Kustomize read one value from a file of JSON.
+    const asOne = text.format === 'json' && values.length > 1;
+    return (asOne ? [{ apiVersion: 'v1', kind: 'List', items: values }] : values).map((after) =>
+      edited(document.tree, before, after),
+    );
+  };
+  return text.rewritten(replace);
+}
+
+/** Successors take the places, and so the comments, of the originals, which move to the end. */
+function listWith(value: unknown, changes: Map<string, Fate>, path: PropertyKey[]): unknown {
+  if (isManifest(value) && isList(value)) {
+    const items = listWith(valueAt(value, ['items']), changes, [...path, 'items']);
+    return { ...value, apiVersion: 'v1', kind: 'List', items };
+  }
+  if (!Array.isArray(value)) return value;
+  const fates = value.map((_, index) => changes.get([...path, index].join()));
+  return [
+    ...value.map((item, i) => (fates[i] ? fates[i].ours : listWith(item, changes, [...path, i]))),
+    ...fates.flatMap((fate) => fate?.theirs ?? []),
+  ];
+}
+
+/** With the file's byte-order mark and line ends, except CR alone: kubectl finds no `---` after that. */
+export function asSaved({ saved }: InputFile, parts: readonly Converted[]): string {
+  const text = parts.map((part) => part.text).join('');
+  const mark = saved.startsWith('\uFEFF') ? '\uFEFF' : '';
+  return mark + (saved.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text);
 }

@@ -1,11 +1,11 @@
 // The objects in one of a user's files.
 import type { Path } from '../../../controllers/external/eso/fit.ts';
-import { ManifestText } from '../../convert/manifest-text.ts';
+import { ManifestText, isManifest, isList } from '../../convert/manifest-text.ts';
 import { labelOf } from '../../generate/input-files.ts';
 import type { YamlDocument } from '../../generate/yaml/documents.ts';
 import { sameKind } from '../../../shared/kube/kind.ts';
 import { isRecord } from '../../../shared/kube/objects.ts';
-import { isManifest, type Found, type Manifest } from '../manifests.ts';
+import type { Found } from '../manifests.ts';
 import { importedKinds } from './successor.ts';
 
 export interface FoundInFile extends Found {
@@ -46,9 +46,6 @@ function foundIn(document: YamlDocument, value: unknown, path: Path): FoundInFil
   if (isList(value)) return foundIn(document, value.items, [...path, 'items']);
   return [{ object: value, document, path, placeOf: (at) => document.placeOf([...path, ...at]) }];
 }
-
-export const isList = (object: Manifest): boolean =>
-  object.kind.endsWith('List') && Array.isArray(object.items);
 
 /** These hold ESO's own templates, or copies of them. */
 const mayHoldActions = [

@@ -1,7 +1,7 @@
 // Decides what becomes of each of the objects that are imported together.
 import { EsoClusterSecret } from '../../../controllers/external/eso/kinds.ts';
 import type { KubeObject } from '../../../shared/kube/objects.ts';
-import { isWriter, ourKindOf } from '../kinds.ts';
+import type { Manifest } from '../../convert/manifest-text.ts';
 import {
   isOfLastOperator,
   lineOn,
@@ -10,7 +10,8 @@ import {
   type Findings,
   type Found,
   type Lookup,
-  type Manifest,
+  isWriter,
+  ourKindOf,
 } from '../manifests.ts';
 import { referencesOf } from './references.ts';
 import { embeddedIn, makerOf, remarksOn, successorAmong } from './remarks.ts';

@@ -13,10 +13,9 @@ export function referencesOf(object: object): Reference[] {
   const spec = valueAt(object, ['spec', 'externalSecretSpec'])
     ? ['spec', 'externalSecretSpec']
     : ['spec'];
-  const entries = ['data', 'dataFrom'].flatMap((list) => {
-    const items = valueAt(object, [...spec, list]);
-    return Array.isArray(items) ? items.map((_, index) => [...spec, list, index, 'sourceRef']) : [];
-  });
+  const entries = ['data', 'dataFrom'].flatMap((list) =>
+    listAt(object, [...spec, list]).map((_, index) => [...spec, list, index, 'sourceRef']),
+  );
   const pushedTo = listAt(object, ['spec', 'secretStoreRefs']);
   const paths = [
     ...pushedTo.map((_, index) => ['spec', 'secretStoreRefs', index]),

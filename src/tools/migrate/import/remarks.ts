@@ -6,7 +6,7 @@ import { EsoClusterSecret } from '../../../controllers/external/eso/kinds.ts';
 import { backendKinds, translate } from '../../../controllers/external/eso/translate.ts';
 import { groupOf } from '../../../shared/kube/kind.ts';
 import type { KubeObject } from '../../../shared/kube/objects.ts';
-import { isWriter, ourKindOf } from '../kinds.ts';
+import type { Manifest } from '../../convert/manifest-text.ts';
 import {
   isOfLastOperator,
   lineOn,
@@ -14,7 +14,9 @@ import {
   valueAt,
   type Found,
   type Lookup,
-  type Manifest,
+  isWriter,
+  ourKindOf,
+  listAt,
 } from '../manifests.ts';
 import { referencesOf } from './references.ts';
 import { superseded } from './successor.ts';
@@ -97,11 +99,9 @@ export function successorAmong(theirs: Manifest, among: Lookup): Manifest | unde
 
 /** The kind of the object that controls this one. */
 export function makerOf(object: Manifest): string | undefined {
-  const owners = valueAt(object, ['metadata', 'ownerReferences']);
-  const controllers = Array.isArray(owners)
-    ? owners.filter((each) => valueAt(each, ['controller']))
-    : [];
-  return textAt(controllers, 0, 'kind');
+  const owners = listAt(object, ['metadata', 'ownerReferences']);
+  const controller = owners.find((each) => valueAt(each, ['controller']));
+  return textAt(controller, 'kind');
 }
 
 /** Such as in a HelmRelease's values. A patch is no object. */

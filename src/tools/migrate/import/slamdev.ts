@@ -7,7 +7,8 @@ import type { Translation } from '../../../controllers/external/eso/translate.ts
 import { ExternalBackend } from '../../../controllers/external/kinds/backend.ts';
 import { ExternalConfigMap, ExternalSecret } from '../../../controllers/external/kinds/sync.ts';
 import { existingKind, groupOf, type Kind } from '../../../shared/kube/kind.ts';
-import { lookupIn, textAt, type Found, type Manifest } from '../manifests.ts';
+import type { Manifest } from '../../convert/manifest-text.ts';
+import { lookupIn, textAt, type Found } from '../manifests.ts';
 
 /** What an object of this operator does not say itself. */
 export interface Surroundings {

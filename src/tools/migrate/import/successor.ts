@@ -17,8 +17,8 @@ import { inherited, picked } from '../../../controllers/external/target/metadata
 import { Texts } from '../../../shared/util/schemas.ts';
 import { groupOf, sameKind } from '../../../shared/kube/kind.ts';
 import { fieldOf, isRecord, type KubeObject } from '../../../shared/kube/objects.ts';
-import { writerKinds } from '../kinds.ts';
-import { textAt, valueAt, type Manifest } from '../manifests.ts';
+import type { Manifest } from '../../convert/manifest-text.ts';
+import { textAt, valueAt, writerKinds } from '../manifests.ts';
 import { slamdevKinds, translateSlamdev, type Surroundings } from './slamdev.ts';
 
 export const importedKinds = [...translatedKinds, ...slamdevKinds];
@@ -56,11 +56,12 @@ export function successorOf(theirs: Manifest, surroundings: Surroundings): Succe
   const carried = (texts: Record<string, string> | null = {}): Record<string, string> =>
     metadata.uid ? inherited(texts ?? {}) : picked(texts ?? {}, (key) => key !== lastApplied);
   const adopts = writerKinds.includes(kind) && { [adoptAnnotation]: 'true' };
-  const own = withoutEmpty({
-    namespace: metadata.namespace ?? undefined,
+  const fields = Object.entries({
+    namespace: metadata.namespace,
     labels: carried(metadata.labels),
     annotations: { ...carried(metadata.annotations), ...adopts },
   });
+  const own = Object.fromEntries(fields.filter(([, each]) => Object.keys(each ?? {}).length > 0));
   const { apiVersion } = kind;
   return { ours: { apiVersion, kind: kind.kind, metadata: { name: metadata.name, ...own }, spec } };
 }
@@ -117,12 +118,4 @@ export function superseded(theirs: Manifest): Manifest {
 function omit(value: unknown, names: readonly string[] = []): Record<string, unknown> {
   const entries = Object.entries(isRecord(value) ? value : {});
   return Object.fromEntries(entries.filter(([name]) => !names.includes(name)));
-}
-
-function withoutEmpty<T extends object>(fields: T): Partial<T> {
-  const kept: Partial<T> = {};
-  for (const name in fields) {
-    if (Object.keys(fields[name] ?? {}).length > 0) kept[name] = fields[name];
-  }
-  return kept;
 }

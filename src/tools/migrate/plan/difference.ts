@@ -50,3 +50,11 @@ export function withKeysRedacted({ verdict, added, changed, removed }: Differenc
     removed: redacted(removed),
   };
 }
+
+const signs = { added: '+', changed: '~', removed: '-' } as const;
+
+/** Such as `+ user`. */
+export const keyLines = (difference: Difference): string[] =>
+  (['added', 'changed', 'removed'] as const).flatMap((list) =>
+    difference[list].map((key) => `${signs[list]} ${key}`),
+  );

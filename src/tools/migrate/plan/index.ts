@@ -4,8 +4,15 @@ import { Texts } from '../../../shared/util/schemas.ts';
 import { isRecord, type KubeObject } from '../../../shared/kube/objects.ts';
 import type { UserCluster } from '../cluster.ts';
 import { importObjects, oursAmong } from '../import/objects.ts';
-import { isWriter, ourKindOf } from '../kinds.ts';
-import { lineOn, textAt, valueAt, type Findings, type Found } from '../manifests.ts';
+import {
+  lineOn,
+  textAt,
+  valueAt,
+  type Findings,
+  type Found,
+  isWriter,
+  ourKindOf,
+} from '../manifests.ts';
 import { Planner, type Plan } from './planner.ts';
 
 export interface PlanOptions {

@@ -25,8 +25,7 @@ import { resultOfError } from '../../../shared/runtime/result.ts';
 import { systemClock } from '../../../shared/util/real-system.ts';
 import { silentLog } from '../../../shared/util/system.ts';
 import type { UserCluster } from '../cluster.ts';
-import { ourKindOf } from '../kinds.ts';
-import { textAt } from '../manifests.ts';
+import { textAt, ourKindOf } from '../manifests.ts';
 import { usersBackends } from './backends.ts';
 import { differenceOf, noDifference, withKeysRedacted, type Difference } from './difference.ts';
 import { applied, Stage } from './stage.ts';
@@ -112,7 +111,7 @@ export class Planner {
     const adoption = adopt?.find(({ uid }) => uid === live?.metadata.uid);
     if (live && children.some(isTarget)) refuseTakeover(object, live, manager, adoption);
     const wanted = [...children, ...(patches ?? [])].find(isTarget);
-    // A pass deletes only what it has made.
+    // A reconcile deletes only what it has made.
     if (!wanted && !(live && hasApplied(live, manager))) return { target, ...noDifference };
     const managers = [manager, ...(adoption?.fieldManagers ?? [])];
     const typed =
@@ -141,8 +140,8 @@ function refuseTakeover(object: Live, target: Live, manager: string, adoption?: 
   if (hasApplied(target, manager) || isMadeFor(object, target, manager) || (adoption && isFree))
     return;
   const whose = owner ? `belongs to ${owner.text}` : 'has no owner';
-  const mend = adoption
+  const fix = adoption
     ? ''
     : ` To take it from ESO, or from nobody, set ${adoptAnnotation}: "true".`;
-  throw new TerminalError('Conflict', `${objectText(target)} exists and ${whose}.${mend}`);
+  throw new TerminalError('Conflict', `${objectText(target)} exists and ${whose}.${fix}`);
 }

@@ -15,8 +15,7 @@ import {
   type ObjectRef,
 } from '../../../shared/kube/objects.ts';
 import type { UserCluster } from '../cluster.ts';
-import { ourKindOf, writerKinds } from '../kinds.ts';
-import { valueAt } from '../manifests.ts';
+import { valueAt, ourKindOf, writerKinds } from '../manifests.ts';
 
 const refuse = (): Promise<never> => Promise.reject(new Error('A plan writes nothing.'));
 
@@ -75,9 +74,9 @@ export class Stage implements Kube {
   async #theirs(kind: Kind, ref: ObjectRef): Promise<Live | undefined> {
     const theirKind = writerKinds.includes(kind) ? undefined : theirKindOf(kind);
     const theirs = theirKind && (await this.#cluster.get(theirKind, ref));
-    // What is given may be the very mend of what cannot be imported.
-    const isMended = this.#staged.has(objectText({ kind: kind.kind, metadata: ref }));
-    return theirs && !(isMended && translate(theirs)?.faults.length)
+    // What is given may be the very fix of what cannot be imported.
+    const isFixed = this.#staged.has(objectText({ kind: kind.kind, metadata: ref }));
+    return theirs && !(isFixed && translate(theirs)?.faults.length)
       ? asOurs(kind, theirs)
       : undefined;
   }

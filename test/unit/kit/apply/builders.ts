@@ -7,8 +7,8 @@ import { runController } from 'outrigger/testing';
 import * as z from 'zod';
 import { shops } from '../../../../examples/builders.ts';
 import { crdsOf } from '../../../../src/tools/build/crds.ts';
-import { kindsOf } from '../../../../src/tools/build/app-kinds.ts';
 import { formOf } from '../../../../src/shared/apply/builders/forms.ts';
+import { kindsOf } from '../../../../src/tools/build/access.ts';
 import app from '../../../fixtures/apply-app.ts';
 
 const { ConfigMap, Deployment, Node, Pod } = kinds;

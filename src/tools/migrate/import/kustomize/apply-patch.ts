@@ -2,7 +2,8 @@
 import { applyPatch, Pointer } from 'rfc6902';
 import * as z from 'zod';
 import { fieldOf, isRecord } from '../../../../shared/kube/objects.ts';
-import { isManifest, textAt, type Manifest } from '../../manifests.ts';
+import { isManifest, type Manifest } from '../../../convert/manifest-text.ts';
+import { textAt } from '../../manifests.ts';
 import type { Patch } from './overlay.ts';
 
 const Place = z.string().regex(/^(\/|$)/);

@@ -1,5 +1,6 @@
 // Works out what Kustomize makes of the objects that import knows.
-import { isManifest, textAt, type Found, type Manifest } from '../../manifests.ts';
+import { isManifest, type Manifest } from '../../../convert/manifest-text.ts';
+import { textAt, type Found } from '../../manifests.ts';
 import { merged, patched } from './apply-patch.ts';
 import { isOverlay, type Overlay, type Patch, type PatchEntry, type Settings } from './overlay.ts';
 import { isLiteral, selectorIn, selects, type Selectable } from './selectors.ts';

@@ -4,8 +4,7 @@ import { backendKinds } from '../../../../controllers/external/eso/translate.ts'
 import { apiVersion } from '../../../../controllers/external/kinds/fields.ts';
 import { groupOf } from '../../../../shared/kube/kind.ts';
 import { isRecord } from '../../../../shared/kube/objects.ts';
-import { isWriter, ourKinds } from '../../kinds.ts';
-import { isOfLastOperator, type Found } from '../../manifests.ts';
+import { isOfLastOperator, type Found, isWriter, ourKinds } from '../../manifests.ts';
 import type { Fates } from '../objects.ts';
 import { importedKinds } from '../successor.ts';
 import type { Patch } from './overlay.ts';

@@ -4,8 +4,14 @@ import { basename, dirname, isAbsolute, join, sep } from 'node:path';
 import { InputError } from '../../../generate/errors.ts';
 import { filesUnder } from '../../../generate/input-files.ts';
 import { groupOf } from '../../../../shared/kube/kind.ts';
-import { isOfLastOperator, listAt, textAt, valueAt, type Found } from '../../manifests.ts';
-import { ourKindOf } from '../../kinds.ts';
+import {
+  isOfLastOperator,
+  listAt,
+  textAt,
+  valueAt,
+  type Found,
+  ourKindOf,
+} from '../../manifests.ts';
 import { mayHoldObjects, type FoundInFile, type InputFile } from '../input-file.ts';
 import { realPathOf, repositoryOf, type Workspace } from '../workspace.ts';
 import type { Overlay } from './overlay.ts';

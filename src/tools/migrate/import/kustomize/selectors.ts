@@ -2,7 +2,8 @@
 import { RE2JS } from 're2js';
 import * as z from 'zod';
 import { groupOf } from '../../../../shared/kube/kind.ts';
-import { isManifest, textAt, valueAt, type Manifest } from '../../manifests.ts';
+import { isManifest, type Manifest } from '../../../convert/manifest-text.ts';
+import { textAt, valueAt } from '../../manifests.ts';
 
 const Text = z.string().optional();
 

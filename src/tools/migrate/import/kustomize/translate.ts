@@ -6,7 +6,8 @@ import {
 import { backendKinds } from '../../../../controllers/external/eso/translate.ts';
 import { apiVersion } from '../../../../controllers/external/kinds/fields.ts';
 import { fieldOf, isRecord } from '../../../../shared/kube/objects.ts';
-import { isManifest, isOfLastOperator, textAt } from '../../manifests.ts';
+import { isManifest } from '../../../convert/manifest-text.ts';
+import { isOfLastOperator, textAt } from '../../manifests.ts';
 
 /** Each takes a JSON pointer into the last operator's object. */
 interface Dialect {

@@ -1,0 +1,153 @@
+import { Aws } from 'aws-cdk-lib';
+import * as eks from 'aws-cdk-lib/aws-eks';
+import * as iam from 'aws-cdk-lib/aws-iam';
+import type * as sqs from 'aws-cdk-lib/aws-sqs';
+import {
+  type Registration,
+  clusterTag,
+  namespaceTag,
+  providers,
+} from '../../src/tools/build/infrastructure.ts';
+import { allow, attach, roleIn, viaService, excuseWildcards } from '../iam.ts';
+import type { CellParts } from '../parts.ts';
+import type { ClusterPlan } from './plan.ts';
+import { mostPolicies, packed } from './policy-packing.ts';
+
+/** Only the watcher's ServiceAccount can take it, and it can only send to the cluster's own queue. Returns its ARN. */
+export function createWatcherRole(
+  { home, names, encryption }: CellParts,
+  plan: ClusterPlan,
+  queue: sqs.Queue,
+): string {
+  const { name, place, reach, installation } = plan;
+  const scope = place.stackOf(name);
+  const roleName = names.role('watcher', name);
+  const serviceAccount = `${installation.name}-watcher`;
+  const role = new iam.Role(scope, 'Watcher', {
+    roleName,
+    assumedBy: principalOf(plan, serviceAccount),
+  });
+  const send = allow(['sqs:SendMessage'], [home.arn('sqs', names.queues(name).queue)]);
+  const whyWildcards =
+    "A stack elsewhere cannot know the ARN of the cell's key. The key's policy names this role.";
+  attach(role, 'Send', [send, ...encryption.forQueues(place)], encryption.key && whyWildcards);
+
+  if (plan.oidcProviderArn === undefined && 'eks' in reach) {
+    const { namespace } = installation;
+    new eks.CfnPodIdentityAssociation(scope, 'PodIdentity', {
+      clusterName: reach.eks,
+      namespace,
+      serviceAccount,
+      roleArn: role.roleArn,
+    });
+  }
+  if (place.account !== home.account) {
+    const principals = [roleIn(place.account, place.roleArn(roleName))];
+    queue.addToResourcePolicy(
+      new iam.PolicyStatement({
+        principals,
+        actions: ['sqs:SendMessage'],
+        resources: [queue.queueArn],
+      }),
+    );
+    encryption.shareWith(place, place.roleArn(names.role('watcher', '*')));
+  }
+  return place.roleArn(roleName);
+}
+
+function principalOf(
+  { place, reach, oidcProviderArn, installation }: ClusterPlan,
+  serviceAccount: string,
+): iam.IPrincipal {
+  if (oidcProviderArn !== undefined) {
+    const issuer = oidcProviderArn.slice(oidcProviderArn.indexOf('/') + 1);
+    return new iam.WebIdentityPrincipal(oidcProviderArn, {
+      StringEquals: {
+        [`${issuer}:sub`]: `system:serviceaccount:${installation.namespace}:${serviceAccount}`,
+        [`${issuer}:aud`]: 'sts.amazonaws.com',
+      },
+    });
+  }
+  const clusterName = 'eks' in reach ? reach.eks : '';
+  const StringEquals = {
+    'aws:RequestTag/eks-cluster-arn': place.arn('eks', `cluster/${clusterName}`),
+    'aws:RequestTag/kubernetes-namespace': installation.namespace,
+    'aws:RequestTag/kubernetes-service-account': serviceAccount,
+  };
+  return new iam.ServicePrincipal('pods.eks.amazonaws.com', {
+    conditions: { StringEquals },
+  }).withSessionTags();
+}
+
+/** What `reconcile` reaches the API server as. The chart's RBAC says what it may do there. */
+export function createAccessRole(
+  { home, names }: CellParts,
+  plan: ClusterPlan,
+): Registration['access'] {
+  const { name, place, reach, installation } = plan;
+  const scope = place.stackOf(name);
+  const roleName = names.role('access', name);
+  const assumedBy = roleIn(home.account, home.roleArn(names.reconcileRole));
+  const role = new iam.Role(scope, 'Access', { roleName, assumedBy });
+  const common = { roleArn: place.roleArn(roleName), region: place.region };
+
+  if ('eks' in reach) {
+    const clusterName = reach.eks;
+    attach(role, 'Describe', [
+      allow(['eks:DescribeCluster'], [place.arn('eks', `cluster/${clusterName}`)]),
+    ]);
+    new eks.CfnAccessEntry(scope, 'AccessEntry', {
+      clusterName,
+      principalArn: role.roleArn,
+      type: 'STANDARD',
+      username: `${installation.name}-functions`,
+    });
+    return { ...common, type: 'eks', clusterName };
+  }
+
+  const { secretName, kmsKey } = reach.kubeconfig;
+  const via = viaService('secretsmanager', place);
+  attach(role, 'Kubeconfig', [
+    allow(
+      ['secretsmanager:GetSecretValue'],
+      [place.arn('secretsmanager', `secret:${secretName}-??????`)],
+    ),
+    ...(kmsKey === undefined ? [] : [allow(['kms:Decrypt'], [kmsKey], via)]),
+  ]);
+  return { ...common, type: 'kubeconfig', secretId: secretName };
+}
+
+/** What `reconcile` reads a cluster's keys as. IAM checks each read against the grants again. Returns its ARN. */
+export function createReaderRole({ home, names }: CellParts, plan: ClusterPlan): string {
+  const { name, secretsPlace } = plan;
+  const policies = packed(
+    providers.flatMap(({ grant }) => grant.statements?.(plan, Aws.PARTITION) ?? []),
+  );
+  if (policies.length > mostPolicies) {
+    throw home.mistake(
+      `The grants of "${name}" fill ${policies.length} policies, and a role takes ${mostPolicies}. One grant with \${namespace} in its keys can stand for many.`,
+    );
+  }
+
+  const scope = secretsPlace.stackOf(name);
+  const managedPolicies = policies.map((statements, index) => {
+    const policy = new iam.ManagedPolicy(scope, `Grants${index + 1}`, {
+      statements: statements.map((statement) => iam.PolicyStatement.fromJson(statement)),
+    });
+    excuseWildcards(
+      policy,
+      'These are the patterns of the grants, and the listing calls, which take no resource.',
+    );
+    return policy;
+  });
+  const roleName = names.role('reader', name);
+  const assumedBy = roleIn(home.account, home.roleArn(names.reconcileRole))
+    .withConditions({
+      StringEquals: { [`aws:RequestTag/${clusterTag}`]: name },
+      Null: { [`aws:RequestTag/${namespaceTag}`]: 'false' },
+      'ForAllValues:StringEquals': { 'aws:TagKeys': [clusterTag, namespaceTag] },
+    })
+    .withSessionTags();
+  new iam.Role(scope, 'Reader', { roleName, assumedBy, managedPolicies });
+  return secretsPlace.roleArn(roleName);
+}

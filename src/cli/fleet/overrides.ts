@@ -1,0 +1,90 @@
+// The commands that override the rollout policy.
+import type { Fleet } from '../../tools/fleet/fleet.ts';
+import * as holds from '../../tools/fleet/rollout/holds.ts';
+import { readersIn, type Reader } from '../../tools/fleet/readers.ts';
+import {
+  allowDeletions,
+  waitingDeletions,
+  type Waiting,
+} from '../../tools/fleet/rollout/deletions.ts';
+import { readersOfSource, sourceName, unread } from '../../tools/fleet/rollout/sources.ts';
+import { refreshed } from '../../tools/fleet/rollout/spread.ts';
+import { isStopped } from '../../tools/fleet/status.ts';
+import { hasArrived } from '../../tools/fleet/trace.ts';
+import { InputError, visible } from '../../tools/generate/errors.ts';
+import { placeColumns } from './get.ts';
+import { note, type Options, type Report, counted } from './report.ts';
+import { age, listing } from './table.ts';
+import { waitFor } from './trace.ts';
+
+export async function hold(fleet: Fleet, source: string, options: Options): Promise<Report> {
+  const name = sourceName(source, options.backend);
+  const placed = await holds.hold(fleet, name, await fleet.sign());
+  if (placed.every(({ kept }) => kept.length === 0))
+    note(
+      `No cluster that answered reads ${source}, so it is held only if that is its whole key, with any prefix.`,
+    );
+  const lines = placed.map(({ cluster, source, kept }) => {
+    const versions = kept.flatMap(({ version, revision }) => version ?? revision ?? []).join(', ');
+    const rest = versions ? ` at ${versions}` : ', where each object keeps what it has';
+    return visible(`${source} is held in ${cluster}${rest}`);
+  });
+  return { json: { holds: placed }, lines };
+}
+
+export async function unhold(fleet: Fleet, source: string, options: Options): Promise<Report> {
+  const lifted = await holds.unhold(fleet, sourceName(source, options.backend));
+  return { json: { lifted }, lines: lifted.map(liftedText) };
+}
+
+const liftedText = ({ source, cluster }: holds.HoldIn): string =>
+  visible(`${source} is no longer held in ${cluster}`);
+
+export async function push(fleet: Fleet, source: string, options: Options): Promise<Report> {
+  const name = sourceName(source, options.backend);
+  const pick = (all: Reader[]): Reader[] => readersOfSource(all, name);
+  const [signed, known] = await Promise.all([fleet.sign(), readersIn(fleet).then(pick)]);
+  if (known.length === 0) throw unread(name);
+  const readers = await refreshed(fleet, known, pick, options.timeout);
+  const lifted = await holds.push(fleet, readers, signed);
+  for (const each of lifted) note(liftedText(each));
+  const report = await waitFor(fleet, readers, {
+    pick,
+    isShown: () => true,
+    isDone: (each) => hasArrived(each) && each.state !== 'Held',
+    seconds: options.timeout,
+  });
+  return { ...report, json: { ...report.json, lifted } };
+}
+
+const deletionLines = (waiting: Waiting[]): string[] =>
+  listing(waiting, {
+    ...placeColumns,
+    TARGET: ({ target, namespaces }) =>
+      target ?? (namespaces && `in ${counted(namespaces.length, 'namespace')}`),
+    SINCE: ({ since }) => age(since),
+    SOURCES: ({ sources }) => sources.join(','),
+  });
+
+export async function listDeletions(fleet: Fleet): Promise<Report> {
+  const [waiting, stopped] = await Promise.all([
+    waitingDeletions(fleet),
+    fleet.each(async (entry) => ((await isStopped(fleet, entry)) ? [entry.name] : [])),
+  ]);
+  for (const name of stopped)
+    note(`Deletions have stopped in ${name}, until: outrigger deletions allow --cluster ${name}`);
+  if (waiting.length === 0) note('No deletion waits.');
+  return {
+    json: { stopped, waiting },
+    lines: deletionLines(waiting),
+    isWell: stopped.length + waiting.length === 0,
+  };
+}
+
+export async function allowAll(fleet: Fleet, options: Options): Promise<Report> {
+  if (fleet.isAimed === Boolean(options.all))
+    throw new InputError('Give either --cluster, or --all for every cluster.');
+  const allowed = await allowDeletions(fleet, await fleet.sign());
+  note(`Allowed ${counted(allowed.length, 'deletion')}. The count starts anew.`);
+  return { json: { allowed }, lines: deletionLines(allowed) };
+}
