@@ -10,7 +10,7 @@ import { MemoryQueue } from '../../src/hosts/memory/queue.ts';
 import { MemoryTable } from '../../src/hosts/memory/table.ts';
 import { account, awsEnvironment, region } from '../../src/local/aws/account.ts';
 import { localCell, registerCluster, tables } from '../../src/local/aws/resources.ts';
-import { SecretsManager } from '../../src/providers/aws/secrets-manager.ts';
+import { secretsManager } from '../../src/providers/aws/secrets-manager.ts';
 import { ConfigMap } from '../../src/shared/kinds.ts';
 import { MemoryCell, memoryEntry } from '../../src/hosts/memory/cell.ts';
 import { Settings } from '../../src/shared/runtime/settings.ts';
@@ -129,7 +129,7 @@ const stack = {
     };
   },
   backend: () => ({
-    store: new SecretsManager({
+    store: secretsManager({
       home: { account, region },
       guard: { key: ignore, prefix: ignore },
       session: async () => ({ client: () => fleet.secrets }),

@@ -7,7 +7,7 @@ import type { Address } from './addresses.ts';
 const unknownCaller =
   /^(InvalidClientTokenId|UnrecognizedClient|InvalidSignature|IncompleteSignature|SignatureDoesNotMatch|ExpiredToken|InvalidIdentityToken|IDPRejectedClaim)/;
 
-const kmsMend =
+const kmsFix =
   "Name its KMS key in the grant's kmsKeys or, if the backend has a role or keys of its own, allow them kms:Decrypt. The key must be enabled, and its policy must admit them.";
 
 export const isDenied = (error: unknown): boolean =>
@@ -17,7 +17,7 @@ export const isDenied = (error: unknown): boolean =>
 export function backendError(action: string, error: unknown): Error {
   if (error instanceof RetryableError || error instanceof TerminalError) return error;
   const name = errorName(error);
-  if (isKmsRefusal(error)) return denied(action, `${name}, from KMS`, kmsMend);
+  if (isKmsRefusal(error)) return denied(action, `${name}, from KMS`, kmsFix);
   if (isDenied(error)) return denied(action, name, 'Check that it exists and that IAM allows it.');
   if (unknownCaller.test(name)) return denied(action, name, "Check the backend's credentials.");
   if (/^(ValidationException|InvalidParameterException|InvalidFilter)/.test(name)) {
@@ -29,14 +29,21 @@ export function backendError(action: string, error: unknown): Error {
   return unavailable(action, name);
 }
 
+/** For `catch`. */
+export const failedTo =
+  (action: string) =>
+  (error: unknown): never => {
+    throw backendError(action, error);
+  };
+
+/** For `catch`: an error with one of these names confirms that there is no such thing. */
+export const missingIf =
+  (...names: string[]) =>
+  (error: unknown): undefined => {
+    if (!names.includes(errorName(error))) throw error;
+  };
+
 /** A role may be allowed to read a key but not to ask for its version. Anything else is a failure. */
 export function noVersion({ name, service }: Address, error: unknown): undefined {
   if (!isDenied(error)) throw backendError(`check the version of ${name} in ${service}`, error);
-}
-
-/** To be denied a name, the caller had to be recognised. */
-export async function probe(title: string, call: Promise<unknown>): Promise<void> {
-  await call.catch((error: unknown) => {
-    if (!isDenied(error)) throw backendError(`reach ${title}`, error);
-  });
 }

@@ -1,11 +1,12 @@
 import type { ProviderContext } from '../define-provider.ts';
 import { invalidBackend } from '../faults.ts';
 import type { Store, Tags } from '../store.ts';
+import type { Access } from './access.ts';
 import { accountOf } from './addresses.ts';
 import { keyGuard, unguarded } from './grants.ts';
 import { roleArnPattern, type AwsSpec } from './schema.ts';
-import { SecretsManager } from './secrets-manager.ts';
-import { identityOf, Sessions, type Access, type AwsKeys, type AwsLogin } from './sessions.ts';
+import { secretsManager } from './secrets-manager.ts';
+import { identityOf, Sessions, type AwsKeys, type AwsLogin } from './sessions.ts';
 
 const roleAnnotation = 'eks.amazonaws.com/role-arn';
 const audienceAnnotation = 'eks.amazonaws.com/audience';
@@ -19,28 +20,29 @@ export async function openAws(
   const roles = rolesOf(spec, ctx);
   const credentials =
     (await credentialsOf(spec, ctx)) ?? (readerKeys && { keys: await readerKeys() });
-  const access = {
-    ...(await accessOf({ region: spec.region, roles, credentials }, ctx)),
-    prefix: spec.prefix,
-  };
-  if (spec.service === 'SecretsManager') return new SecretsManager(access, ctx.clock);
+  const access = await accessOf({ region: spec.region, roles, credentials }, spec.prefix, ctx);
+  if (spec.service === 'SecretsManager') return secretsManager(access, ctx.clock);
   // Its client is the largest of all, and many fleets have no use for it.
-  const { ParameterStore } = await import('./parameter-store.ts');
-  return new ParameterStore(access, ctx.clock);
+  const { parameterStore } = await import('./parameter-store.ts');
+  return parameterStore(access, ctx.clock);
 }
 
-async function accessOf(login: AwsLogin, ctx: ProviderContext): Promise<Access> {
+async function accessOf(
+  login: AwsLogin,
+  prefix: string | undefined,
+  ctx: ProviderContext,
+): Promise<Access> {
   const { credentials, roles, region } = login;
   const sessions = ctx.shared(Sessions);
   const identity = identityOf(login, ctx);
   if (!credentials && roles.length === 0) {
     const home = { account: accountOf(ctx.cluster.readerRoleArn), region };
-    return { identity, home, guard: keyGuard(ctx), session: () => sessions.reader(ctx) };
+    return { identity, prefix, home, guard: keyGuard(ctx), session: () => sessions.reader(ctx) };
   }
   // At once: a namespace that a role does not trust must not get what another has read.
   const session = await sessions.of(login, ctx);
   const home = { account: session.account, region };
-  return { identity, home, guard: unguarded, session: () => Promise.resolve(session) };
+  return { identity, prefix, home, guard: unguarded, session: () => Promise.resolve(session) };
 }
 
 function rolesOf(spec: AwsSpec, ctx: ProviderContext): AwsLogin['roles'] {

@@ -16,7 +16,7 @@ const mostWaits = 5;
 /**
  * Goes through a listing to its last page, past any that are empty. A throttled page is asked for
  * again, since to start over would spend the same quota on the pages that have come. A first page has
- * none to lose, and is left to the retry of the pass.
+ * none to lose, and is left to the retry of the reconcile.
  */
 export async function* pagesOf<Page extends { NextToken?: string }>(
   { clock, signal }: Lister<unknown>,

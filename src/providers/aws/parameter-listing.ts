@@ -40,8 +40,8 @@ export async function* parametersIn(lister: Lister<SSMClient>, query: Query): En
   } catch (error) {
     if (!isDenied(error)) throw error;
     const either = isByPath ? `ssm:GetParametersByPath on ${folder}*, or ` : '';
-    const mend = `IAM must allow ${either}ssm:DescribeParameters.`;
-    throw denied(`list ${folder} in ParameterStore`, errorName(error), mend);
+    const fix = `IAM must allow ${either}ssm:DescribeParameters.`;
+    throw denied(`list ${folder} in ParameterStore`, errorName(error), fix);
   }
 }
 

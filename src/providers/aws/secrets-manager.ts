@@ -5,168 +5,130 @@ import {
   SecretsManagerClient,
 } from '@aws-sdk/client-secrets-manager';
 import pLimit from 'p-limit';
-import { missing, type SourceRef, type VersionQuery } from '../../shared/unstable.ts';
+import { missing, type SourceRef } from '../../shared/unstable.ts';
 import { errorName } from '../../shared/util/errors.ts';
 import type { Clock } from '../../shared/util/system.ts';
 import { invalidKey } from '../faults.ts';
-import {
-  probeName,
-  type Listed,
-  type Search,
-  type Store,
-  type Stored,
-  type Tags,
-} from '../store.ts';
+import { probeName, type Store, type Stored } from '../store.ts';
+import { storeBase, type Access } from './access.ts';
 import {
   currentStage,
   locationOf,
   pendingStage,
   previousStage,
-  searchLocation,
   secretAddress,
   secretPrefix,
   secretVersion,
   type Address,
   type Home,
 } from './addresses.ts';
-import { backendError, noVersion, probe } from './errors.ts';
+import { backendError, failedTo, missingIf, noVersion } from './errors.ts';
 import { tagsOf } from './pages.ts';
 import { listSecrets, newestVersionBy, searchSecrets } from './secret-listing.ts';
-import type { Access } from './sessions.ts';
 
 const service = 'SecretsManager';
 
 /** It has no folders: a secret's own name may end in a slash. */
-export class SecretsManager implements Store {
-  readonly title: string;
-  readonly identity: string;
-  readonly prefix: string | undefined;
-  readonly #access: Access;
-  readonly #clock: Clock;
-
-  constructor(access: Access, clock: Clock) {
-    this.title = `${service} in ${access.home.region}`;
-    this.identity = access.identity;
-    this.prefix = access.prefix;
-    this.#access = access;
-    this.#clock = clock;
-  }
-
-  locate(ref: SourceRef): string {
-    return locationOf(this.#authorized(ref));
-  }
-
-  locateSearch({ path }: Search): string {
-    const prefix = { service, ...this.#access.home, name: secretPrefix(path) } as const;
-    this.#access.guard.prefix(prefix);
-    return searchLocation(prefix);
-  }
-
-  async reach(signal: AbortSignal): Promise<void> {
-    const { guard, home } = this.#access;
-    guard.service(service, home.region);
-    await probe(this.title, describe(await this.#client(home), probeName, signal));
-  }
-
-  async tags(ref: SourceRef, signal: AbortSignal): Promise<Tags | undefined> {
-    const address = this.#authorized(ref);
-    try {
-      const secret = await describe(await this.#client(address), ref.key, signal);
-      if (secret) confirmName(ref, address, secret.Name);
-      return secret && tagsOf(secret.Tags);
-    } catch (error) {
-      throw backendError(`read the tags of ${address.name} from ${service}`, error);
-    }
-  }
-
-  async *list(search: Search, signal: AbortSignal): AsyncIterable<Listed | null> {
-    try {
-      const client = await this.#client(this.#access.home);
-      yield* searchSecrets({ client, clock: this.#clock, signal }, search);
-    } catch (error) {
-      throw backendError(`list ${JSON.stringify(search.path)} in ${service}`, error);
-    }
-  }
-
-  read(ref: SourceRef, signal: AbortSignal): Promise<Stored | undefined> {
-    return this.readOld(ref, undefined, signal);
-  }
-
-  /** Only a trail tells that a secret came or went, and two stages move with no event. */
-  announces({ version = currentStage }: SourceRef, from: string, to: string): boolean {
-    const isSameSecret = from.split('#')[0] === to.split('#')[0];
-    return isSameSecret && ![previousStage, pendingStage].includes(version);
-  }
-
-  trackOf({ version = currentStage }: SourceRef): string {
-    return version === currentStage ? '' : version;
-  }
-
-  async readOld(
-    ref: SourceRef,
-    id: string | undefined,
-    abortSignal: AbortSignal,
-  ): Promise<Stored | undefined> {
-    const address = this.#authorized(ref);
-    try {
-      const secret = await getValue(await this.#client(address), ref, abortSignal, id);
+export function secretsManager(access: Access, clock: Clock): Store {
+  const read = (ref: SourceRef, signal: AbortSignal, id?: string): Promise<Stored | undefined> =>
+    call('read', ref, async (client, address) => {
+      const secret = await getValue(client, ref, signal, id);
       if (secret) confirmName(ref, address, secret.name);
       return secret?.reading;
-    } catch (error) {
-      throw backendError(`read ${address.name} from ${service}`, error);
-    }
-  }
-
-  async versionAt(ref: SourceRef, time: number, signal: AbortSignal): Promise<string | undefined> {
-    const address = this.#authorized(ref);
-    try {
-      const client = await this.#client(address);
-      const latest = await getValue(client, ref, signal);
-      if (!latest) return undefined;
-      confirmName(ref, address, latest.name);
-      if (latest.createdAt <= time) return latest.reading.version;
-      if (this.trackOf(ref) !== '') return undefined;
-      const previous = await getValue(client, { ...ref, version: previousStage }, signal);
-      if (!previous) return undefined;
-      const id =
-        previous.createdAt <= time
-          ? previous.id
-          : await newestVersionBy(client, ref.key, time, signal);
-      return id && secretVersion(latest.arn, currentStage, id);
-    } catch (error) {
-      throw backendError(`read the history of ${address.name} from ${service}`, error);
-    }
-  }
-
-  versions(queries: readonly VersionQuery[], signal: AbortSignal): Promise<string | undefined>[] {
-    const asked = queries.map((query) => ({ ...query, address: this.#authorized(query.ref) }));
-    // A listing shows one account and region, and knows nothing of a deleted secret's ARN.
-    const names = asked.flatMap(({ ref, address }) => (ref.key === address.name ? ref.key : []));
-    // Whatever keeps the listing from answering, the secrets can still be described.
-    const listing = this.#client(this.#access.home)
-      .then((client) => listSecrets(client, names, signal))
-      .catch(() => undefined);
-    const limit = pLimit(10);
-    return asked.map(async ({ ref, expected, address }) => {
-      const entry = (await listing)?.get(ref.key);
-      const version = entry && versionIn(entry.ARN, entry.SecretVersionsToStages, ref);
-      if (version !== undefined && version === expected) return version;
-      return limit(async () => currentVersion(await this.#client(address), ref, signal)).catch(
-        (error: unknown) => noVersion(address, error),
-      );
     });
-  }
 
-  #authorized({ key }: SourceRef): Address {
-    const address = secretAddress(key, this.#access.home);
-    this.#access.guard.key(address);
+  return {
+    ...storeBase(service, access, secretPrefix, async (signal) =>
+      describe(await clientAt(access.home), probeName, signal),
+    ),
+    locate: (ref) => locationOf(authorized(ref)),
+    read,
+    readOld: (ref, id, signal) => read(ref, signal, id),
+    trackOf,
+
+    tags: (ref, signal) =>
+      call('read the tags of', ref, async (client, address) => {
+        const secret = await describe(client, ref.key, signal);
+        if (secret) confirmName(ref, address, secret.Name);
+        return secret && tagsOf(secret.Tags);
+      }),
+
+    versionAt: (ref, time, signal) =>
+      call('read the history of', ref, async (client, address) => {
+        const latest = await getValue(client, ref, signal);
+        if (!latest) return undefined;
+        confirmName(ref, address, latest.name);
+        if (latest.createdAt <= time) return latest.reading.version;
+        if (trackOf(ref) !== '') return undefined;
+        const previous = await getValue(client, { ...ref, version: previousStage }, signal);
+        if (!previous) return undefined;
+        const id =
+          previous.createdAt <= time
+            ? previous.id
+            : await newestVersionBy(client, ref.key, time, signal);
+        return id && secretVersion(latest.arn, currentStage, id);
+      }),
+
+    async *list(search, signal) {
+      try {
+        const client = await clientAt(access.home);
+        yield* searchSecrets({ client, clock, signal }, search);
+      } catch (error) {
+        throw backendError(`list ${JSON.stringify(search.path)} in ${service}`, error);
+      }
+    },
+
+    /** Only a trail tells that a secret came or went, and two stages move with no event. */
+    announces({ version = currentStage }, from, to) {
+      const isSameSecret = from.split('#')[0] === to.split('#')[0];
+      return isSameSecret && ![previousStage, pendingStage].includes(version);
+    },
+
+    versions(queries, signal) {
+      const asked = queries.map((query) => ({ ...query, address: authorized(query.ref) }));
+      // A listing shows one account and region, and knows nothing of a deleted secret's ARN.
+      const names = asked.flatMap(({ ref, address }) => (ref.key === address.name ? ref.key : []));
+      // Whatever keeps the listing from answering, the secrets can still be described.
+      const listing = clientAt(access.home)
+        .then((client) => listSecrets(client, names, signal))
+        .catch(() => undefined);
+      const limit = pLimit(10);
+      return asked.map(async ({ ref, expected, address }) => {
+        const entry = (await listing)?.get(ref.key);
+        const version = entry && versionIn(entry.ARN, entry.SecretVersionsToStages, ref);
+        if (version !== undefined && version === expected) return version;
+        return limit(async () => currentVersion(await clientAt(address), ref, signal)).catch(
+          (error: unknown) => noVersion(address, error),
+        );
+      });
+    },
+  };
+
+  function authorized({ key }: SourceRef): Address {
+    const address = secretAddress(key, access.home);
+    access.guard.key(address);
     return address;
   }
 
-  async #client({ region }: Home): Promise<SecretsManagerClient> {
-    return (await this.#access.session()).client(SecretsManagerClient, region);
+  /** Authorizes the key, and says what could not be done to it. */
+  async function call<T>(
+    verb: string,
+    ref: SourceRef,
+    work: (client: SecretsManagerClient, address: Address) => Promise<T>,
+  ): Promise<T> {
+    const address = authorized(ref);
+    return clientAt(address)
+      .then((client) => work(client, address))
+      .catch(failedTo(`${verb} ${address.name} from ${service}`));
+  }
+
+  async function clientAt({ region }: Home): Promise<SecretsManagerClient> {
+    return (await access.session()).client(SecretsManagerClient, region);
   }
 }
+
+const trackOf = ({ version = currentStage }: SourceRef): string =>
+  version === currentStage ? '' : version;
 
 /** The secret that answered must be the one that was authorized. */
 function confirmName({ key }: SourceRef, address: Address, name: string | undefined): void {
@@ -217,13 +179,10 @@ async function describe(
   SecretId: string,
   abortSignal: AbortSignal,
 ): Promise<DescribeSecretResponse | undefined> {
-  try {
-    const secret = await client.send(new DescribeSecretCommand({ SecretId }), { abortSignal });
-    return secret.DeletedDate ? undefined : secret;
-  } catch (error) {
-    if (errorName(error) === 'ResourceNotFoundException') return undefined;
-    throw error;
-  }
+  const secret = await client
+    .send(new DescribeSecretCommand({ SecretId }), { abortSignal })
+    .catch(missingIf('ResourceNotFoundException'));
+  return secret?.DeletedDate ? undefined : secret;
 }
 
 async function currentVersion(

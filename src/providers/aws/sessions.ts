@@ -13,9 +13,8 @@ import { invalidBackend } from '../faults.ts';
 import type { Tenant } from '../grants.ts';
 import { Logins } from '../logins.ts';
 import type { Tags } from '../store.ts';
-import { accountOf, type Home } from './addresses.ts';
-import { backendError } from './errors.ts';
-import type { KeyGuard } from './grants.ts';
+import { accountOf } from './addresses.ts';
+import { failedTo } from './errors.ts';
 import { clusterTag, namespaceTag, noNamespace } from './statements.ts';
 
 export interface AwsKeys {
@@ -38,15 +37,6 @@ export interface AwsLogin {
   credentials?: { keys: AwsKeys } | { role: string; token: Token };
   /** Each is assumed with the credentials of the one before. */
   roles: AwsRole[];
-}
-
-/** One tenant's way to AWS through one backend. */
-export interface Access {
-  identity: string;
-  prefix?: string;
-  home: Home;
-  guard: KeyGuard;
-  session(): Promise<Session>;
 }
 
 /** The clients of one set of keys. */
@@ -139,9 +129,7 @@ async function logIn(
     const sts = new STSClient(clientOptions(region, credentials.keys));
     const { Account = '' } = await sts
       .send(new GetCallerIdentityCommand())
-      .catch((error: unknown) => {
-        throw backendError("log in with the backend's keys", error);
-      });
+      .catch(failedTo("log in with the backend's keys"));
     return new Session(Account, credentials.keys);
   }
   const command = new AssumeRoleWithWebIdentityCommand({
@@ -170,9 +158,7 @@ async function sessionOf(
   role: string,
   answer: Promise<{ Credentials?: Credentials }>,
 ): Promise<Session> {
-  const { Credentials } = await answer.catch((error: unknown) => {
-    throw backendError(`assume the role ${role}`, error);
-  });
+  const { Credentials } = await answer.catch(failedTo(`assume the role ${role}`));
   return new Session(accountOf(role), {
     accessKeyId: Credentials?.AccessKeyId ?? '',
     secretAccessKey: Credentials?.SecretAccessKey ?? '',

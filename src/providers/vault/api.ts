@@ -2,13 +2,48 @@ import * as z from 'zod';
 import { digest } from '../../shared/util/digest.ts';
 import type { Clock } from '../../shared/util/system.ts';
 import { sleep } from '../../shared/util/waiting.ts';
+import type { Credentials, Token } from '../credentials.ts';
 import type { ProviderContext } from '../define-provider.ts';
-import { denied, unavailable } from '../faults.ts';
+import { denied, invalidBackend, unavailable } from '../faults.ts';
 import { cleanPath } from '../paths.ts';
 import { answerError, contentOf, type Answer, type Call, type Server } from '../server.ts';
-import type { Auth, VaultLogin } from './auth.ts';
-import type { VaultSpec } from './schema.ts';
+import type { VaultAuth, VaultSpec } from './schema.ts';
 import { Lease, VaultTokens, type Handle, type VaultToken } from './tokens.ts';
+
+/** A login with the method at `auth/<mount>`. The `jwt` joins the other fields when it is made. */
+export interface VaultLogin {
+  mount: string;
+  fields: Record<string, string>;
+  jwt?: Token;
+}
+
+/** A backend's `auth`, with the credentials in place of the references to them. Empty where a proxy logs in. */
+export interface Auth {
+  token?: string;
+  login?: VaultLogin;
+}
+
+export async function authOf(auth: VaultAuth | undefined, credentials: Credentials): Promise<Auth> {
+  if (!auth) return {};
+  const { tokenSecretRef, appRole, kubernetes } = auth;
+  if (tokenSecretRef) return { token: await credentials.secret(tokenSecretRef) };
+  if (appRole) {
+    const { path: mount, roleId, roleRef, secretRef } = appRole;
+    const id = roleId || (roleRef ? await credentials.secret(roleRef) : '');
+    return {
+      login: { mount, fields: { role_id: id, secret_id: await credentials.secret(secretRef) } },
+    };
+  }
+  const { mountPath: mount = '', role = '', serviceAccountRef, secretRef } = kubernetes ?? {};
+  if (serviceAccountRef) {
+    const account = await credentials.serviceAccount(serviceAccountRef);
+    return {
+      login: { mount, fields: { role }, jwt: account.token(serviceAccountRef.audiences ?? []) },
+    };
+  }
+  if (!secretRef) throw invalidBackend('The backend does not say how to log in to Vault.');
+  return { login: { mount, fields: { role, jwt: await credentials.secret(secretRef) } } };
+}
 
 const LoggedIn = z.object({ auth: Lease.extend({ client_token: z.string() }) });
 /** A replica answers 412 until it has caught up with the token, as a rule within a moment. */
@@ -129,8 +164,8 @@ export class VaultApi {
 export function refusal(action: string, answer: Answer): Error {
   const { status } = answer;
   if (status === 412) {
-    const mend = 'Set readYourWrites and forwardInconsistent, or name the active node.';
-    return unavailable(action, 'HTTP 412: the node that answered is behind', mend);
+    const fix = 'Set readYourWrites and forwardInconsistent, or name the active node.';
+    return unavailable(action, 'HTTP 412: the node that answered is behind', fix);
   }
   if (status === 503) return unavailable(action, 'HTTP 503: it is sealed or has no active node');
   return answerError(action, answer);

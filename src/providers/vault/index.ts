@@ -7,5 +7,5 @@ export const vault = defineProvider({
   schema: VaultSpec.describe("Vault's KV engine."),
   storeNames: ['Vault'],
   grant: serverGrant,
-  open: async (spec, ctx) => (await import('./vault.ts')).Vault.open(spec, ctx),
+  open: async (spec, ctx) => (await import('./vault.ts')).openVault(spec, ctx),
 });

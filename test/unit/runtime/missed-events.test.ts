@@ -6,8 +6,8 @@ import { entry, System } from '../../../reliability/simulation/system.ts';
 import { act, createBackend } from '../../../reliability/simulation/user.ts';
 import { World } from '../../../reliability/simulation/world.ts';
 import { secretVersion } from '../../../src/providers/aws/addresses.ts';
-import { ParameterStore } from '../../../src/providers/aws/parameter-store.ts';
-import { SecretsManager } from '../../../src/providers/aws/secrets-manager.ts';
+import { parameterStore } from '../../../src/providers/aws/parameter-store.ts';
+import { secretsManager } from '../../../src/providers/aws/secrets-manager.ts';
 import { backendMaker } from '../../../src/providers/sources.ts';
 import { systemClock } from '../../../src/shared/util/real-system.ts';
 
@@ -78,7 +78,7 @@ test('a change that the store does not announce is not missed', async () => {
 });
 
 const access = { home: { account: '111111111111', region: 'us-east-1' }, guard: { key() {} } };
-const [secrets, parameters] = [new SecretsManager(access), new ParameterStore(access)];
+const [secrets, parameters] = [secretsManager(access), parameterStore(access)];
 const [v1, v2] = ['1', '2'].map((id) => secretVersion('arn:db-AbC123', 'AWSCURRENT', id));
 
 test.each([
