@@ -2,7 +2,14 @@
 import { backendOpener, type OpenBackend } from '../providers/backends.ts';
 import { systemClock } from '../shared/util/real-system.ts';
 import type { AnyController } from '../shared/index.ts';
-import { fleetAccessControllers } from './access/index.ts';
+import { bindingControllers } from './access/bindings.ts';
+import {
+  authConfigController,
+  userAttributeController,
+  userController,
+} from './access/identities.ts';
+import { clusterController, projectController } from './access/clusters.ts';
+import { globalRoleController, roleTemplateController } from './access/roles.ts';
 import { esoKindControllers } from './external/in-place/index.ts';
 import { externalControllers, type ExternalSecretOptions } from './external/index.ts';
 import { workloadControllers } from './rollout/index.ts';
@@ -37,7 +44,11 @@ export function rolloutControllers({ quietSeconds = 5 }: RolloutOptions = {}): A
 
 /** The controllers of `access.outrigger.dev`, which keep RBAC in every cluster as a hub's objects say. */
 export function accessControllers(): AnyController[] {
-  return fleetAccessControllers(systemClock);
+  return [
+    ...[clusterController(), projectController(), roleTemplateController(), globalRoleController()],
+    ...[authConfigController(), userController(), userAttributeController()],
+    ...bindingControllers(systemClock),
+  ];
 }
 
 export {

@@ -1,6 +1,5 @@
-import { parseJson, type Json } from './json.ts';
+import { compareText, flagOf, parseJson, writtenOf, type Json } from './json.ts';
 import { findOutside } from './brackets.ts';
-import { compareText, flagOf, textOf } from './values.ts';
 import { fits, parsePattern } from './wildcard.ts';
 import { PropertyError, type Work } from './work.ts';
 
@@ -85,8 +84,8 @@ function numberComparer(operand: string): (found: Json, work: Work) => number {
     const value = Number(found.node.value);
     if (value !== wanted) return value - wanted;
     // Two long ids can round to the same float.
-    if (digits === undefined || !isInteger(textOf(found))) return 0;
+    if (digits === undefined || !isInteger(writtenOf(found))) return 0;
     work.spend(found.node.length);
-    return Number(BigInt(textOf(found)) - digits);
+    return Number(BigInt(writtenOf(found)) - digits);
   };
 }

@@ -1,6 +1,5 @@
-import type { Json } from './json.ts';
+import { valuesNamed, withTrailingSpace, type Json } from './json.ts';
 import { follow } from './lookup.ts';
-import { valuesNamed, withTrailingSpace } from './values.ts';
 import { PropertyError, Work } from './work.ts';
 
 export { PropertyError };

@@ -1,6 +1,3 @@
-import type { Json } from './json.ts';
-import type { Condition } from './condition.ts';
-import { parseArrayStep, parseMaker, parseObjectStep, type Maker } from './syntax.ts';
 import {
   arrayOf,
   childrenOf,
@@ -8,9 +5,12 @@ import {
   isContainer,
   membersOf,
   parse,
-  textOf,
   valuesNamed,
-} from './values.ts';
+  writtenOf,
+  type Json,
+} from './json.ts';
+import type { Condition } from './condition.ts';
+import { parseArrayStep, parseMaker, parseObjectStep, type Maker } from './syntax.ts';
 import { fits } from './wildcard.ts';
 import type { Work } from './work.ts';
 
@@ -52,7 +52,7 @@ function make(json: Json | undefined, maker: Maker, work: Work): Json | undefine
       const parts = maker.selectors.flatMap(({ key, path }) => {
         const found = follow(json, path, work);
         if (!found) return [];
-        return maker.brackets === '{}' ? `${key}:${textOf(found)}` : textOf(found);
+        return maker.brackets === '{}' ? `${key}:${writtenOf(found)}` : writtenOf(found);
       });
       return enclose(maker.brackets, parts, work);
     }

@@ -1,5 +1,3 @@
-import type { Json } from './json.ts';
-import { prettyText } from './pretty.ts';
 import {
   arrayOf,
   childrenOf,
@@ -9,11 +7,13 @@ import {
   membersOf,
   parse,
   quote,
-  textOf,
   tryParse,
   valuesNamed,
+  writtenOf,
   type Field,
-} from './values.ts';
+  type Json,
+} from './json.ts';
+import { prettyText } from './pretty.ts';
 import type { Work } from './work.ts';
 
 interface Call {
@@ -43,8 +43,8 @@ export const modifiers: ReadonlyMap<string, Modifier> = new Map<string, Modifier
 ]);
 
 const isArray = ({ node }: Json): boolean => node.type === 'array';
-const written = ({ key, value }: Field): string => `${key}:${textOf(value)}`;
-const contentOf = (json: Json): string => textOf(json).trimEnd().slice(1, -1);
+const written = ({ key, value }: Field): string => `${key}:${writtenOf(value)}`;
+const contentOf = (json: Json): string => writtenOf(json).trimEnd().slice(1, -1);
 
 function optionsOf({ argument, work }: Call): (name: string) => Json | undefined {
   const options = argument === '' ? undefined : parse(argument, work, "a modifier's argument");
@@ -65,7 +65,7 @@ function walk(root: Json, enters: (json: Json) => boolean, work: Work): Json[] {
 
 function ugly(json: Json, work: Work): Json {
   work.spend(json.node.length / 2);
-  return parse(textOf(json).replace(/("[^"\\]*(?:\\.[^"\\]*)*")|\s+/gs, '$1'), work);
+  return parse(writtenOf(json).replace(/("[^"\\]*(?:\\.[^"\\]*)*")|\s+/gs, '$1'), work);
 }
 
 function pretty(json: Json, call: Call): Json {
@@ -98,7 +98,7 @@ function flatten(array: Json, call: Call): Json {
   }
   work.scan(array.node.length);
   const parts = childrenOf(array, work).map((item) =>
-    isArray(item) ? contentOf(item).trim() : textOf(item),
+    isArray(item) ? contentOf(item).trim() : writtenOf(item),
   );
   return enclose('[]', parts.filter(Boolean), work);
 }
@@ -144,7 +144,7 @@ function values(json: Json | undefined, work: Work): Json {
 }
 
 function toText(json: Json | undefined, work: Work): Json {
-  const text = json ? textOf(json) : '';
+  const text = json ? writtenOf(json) : '';
   work.spend(text.length);
   return parse(quote(text), work);
 }

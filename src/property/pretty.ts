@@ -1,5 +1,4 @@
-import type { Json } from './json.ts';
-import { childrenOf, compareText, isContainer, membersOf, textOf } from './values.ts';
+import { childrenOf, compareText, isContainer, membersOf, writtenOf, type Json } from './json.ts';
 import { PropertyError, type Work } from './work.ts';
 
 export interface Style {
@@ -20,7 +19,7 @@ export function prettyText(root: Json, style: Style, work: Work): string {
 
   function oneLine(json: Json, depth: number): string | undefined {
     checkDepth(depth);
-    if (!isContainer(json)) return textOf(json);
+    if (!isContainer(json)) return writtenOf(json);
     if (json.node.type === 'object') return undefined;
     work.spend(json.node.children?.length ?? 0);
     work.scan(json.node.length);

@@ -1,8 +1,7 @@
-import { parseJson } from './json.ts';
+import { parseJson, quote } from './json.ts';
 import { endOfGroup, findOutside, splitOutside } from './brackets.ts';
 import { parseCondition, type Condition } from './condition.ts';
 import { modifiers, type Modifier } from './modifiers.ts';
-import { quote } from './values.ts';
 import { hasWildcard, parsePattern, type Pattern } from './wildcard.ts';
 import { PropertyError } from './work.ts';
 

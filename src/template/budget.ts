@@ -63,7 +63,7 @@ export function checkDepth(depth: number): void {
   if (depth > limits.depth) refuse(`the nesting is deeper than ${limits.depth} levels`);
 }
 
-export function checkStringSize(bytes: number): void {
+function checkStringSize(bytes: number): void {
   if (bytes > limits.stringBytes) refuse('a string would be longer than 4 MiB');
 }
 

@@ -21,10 +21,9 @@ import { projectLabel } from './kinds/fields.ts';
 import { Cluster, Project } from './kinds/places.ts';
 import { GlobalRole, RoleTemplate } from './kinds/roles.ts';
 import { guarded, policyKinds, requirePolicies } from './policies.ts';
-import { notFound, present, type Refusal } from './present.ts';
+import { notFound, present, reportOf, type Refusal } from './present.ts';
 import { rbacBindingOf, roleName } from './rbac.ts';
-import { reportOf } from './report.ts';
-import { subjectReads, SubjectResolver } from './subjects.ts';
+import { subjectReads, subjectsOf } from './subjects.ts';
 import { takenAmong, takenIndexes } from './taken.ts';
 
 const reads = [
@@ -110,7 +109,7 @@ async function withoutTaken({ places, faults }: Reach, ctx: BindingContext): Pro
 
 type BindingOutcome = Outcome<typeof GlobalRoleBinding, (typeof owns)[number]>;
 
-/** Whatever is missing withdraws a binding. To throw would leave it standing. */
+/** Whatever is missing withdraws a binding. To throw would leave it in place. */
 async function bound(
   binding: Live<Binding>,
   ctx: BindingContext,
@@ -127,12 +126,13 @@ async function bound(
       ready: { reason: 'Expired', message: `It expired at ${binding.spec.expiresAt ?? ''}.` },
     };
   }
-  const resolver = new SubjectResolver(binding, ctx, now);
-  const [{ subjects, refusals, claimedPrincipal }, { places, faults }] = await Promise.all([
-    resolver.resolve(),
-    reach().then((found) => withoutTaken(found, ctx)),
-  ]);
-  const end = Math.min(endOf(binding), resolver.admittedUntil);
+
+  const [{ subjects, refusals, claimedPrincipal, admittedUntil }, { places, faults }] =
+    await Promise.all([
+      subjectsOf(binding, ctx, now),
+      reach().then((found) => withoutTaken(found, ctx)),
+    ]);
+  const end = Math.min(endOf(binding), admittedUntil);
   const [expiresAt, after] = end < Infinity ? [end, (end - now) / 1000] : [];
   if (subjects.length === 0 || places.every(({ roles }) => roles.length === 0))
     return {

@@ -10,8 +10,7 @@ import { Namespace } from '../../shared/kinds.ts';
 import { apiVersion, clusterLabel } from './kinds/fields.ts';
 import { Cluster, Project } from './kinds/places.ts';
 import { guarded, policyKinds, requirePolicies } from './policies.ts';
-import { isPresent, notFound, present, type Refusal } from './present.ts';
-import { reportOf } from './report.ts';
+import { isPresent, notFound, present, reportOf, type Refusal } from './present.ts';
 
 export async function clusterNames(ctx: Pick<Context<typeof Cluster>, 'list'>): Promise<string[]> {
   return (await ctx.list(Cluster)).filter(isPresent).map(({ metadata }) => metadata.name);

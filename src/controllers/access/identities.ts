@@ -1,13 +1,12 @@
 import { defineController, type AnyController, type Live } from '../../shared/index.ts';
-import { projectOf, roleOf, sharesOf, type Binding } from './kinds/bindings.ts';
+import { placementsOf, projectOf, roleOf, type Binding } from './kinds/bindings.ts';
 import { AuthConfig, User, UserAttribute } from './kinds/identities.ts';
-import { notFound, present } from './present.ts';
+import { notFound, present, reportOf } from './present.ts';
 import { bindingIndexes, groupOf, groupsOf, keysOf, principalsOf } from './principals.ts';
-import { reportOf } from './report.ts';
 
 function holdingOf(binding: Live<Binding>): NonNullable<NonNullable<User['status']>['holds']> {
   const { namespace, name } = binding.metadata;
-  const clusters = [...new Set(sharesOf(binding).map(({ cluster }) => cluster))];
+  const clusters = [...new Set(placementsOf(binding).map(({ cluster }) => cluster))];
   const holding = {
     kind: binding.kind,
     namespace,

@@ -6,7 +6,7 @@ import { clusterLabel, group, projectLabel } from './kinds/fields.ts';
 import { AuthConfig, User, UserAttribute } from './kinds/identities.ts';
 import { Cluster, Project } from './kinds/places.ts';
 import { GlobalRole, RoleTemplate } from './kinds/roles.ts';
-import { grantingRule } from './rbac.ts';
+import { apiGroup } from './rbac.ts';
 
 const apiVersion = 'admissionregistration.k8s.io/v1';
 
@@ -153,7 +153,8 @@ export const guarded = {
   hub: true,
   installs: guards.flatMap(objectsOf),
   extraRules: [
-    grantingRule,
+    // Kubernetes lets nobody grant what they lack, but for these verbs.
+    { apiGroups: [apiGroup], resources: ['clusterroles'], verbs: ['bind', 'escalate'] },
     {
       apiGroups: [group],
       resources: [RoleTemplate.plural, GlobalRole.plural],

@@ -1,4 +1,5 @@
-import type { Context, Kind, Live, ObjectOf } from '../../shared/index.ts';
+// What counts as missing, and how a refusal shows in status.
+import type { Context, Kind, Live, ObjectOf, Outcome } from '../../shared/index.ts';
 
 /** One that is being deleted counts as gone, or a cluster that is down would keep its access alive in the rest. */
 export async function present<K extends Kind>(
@@ -24,3 +25,17 @@ export const notFound = (kind: string, name: string): Refusal => ({
   reason: `${kind}NotFound`,
   message: `The ${kind} ${name} does not exist.`,
 });
+
+const mostTold = 5;
+
+/** A fault stalls an object, though all else is applied. With none, a refusal that somebody meant is no failure. */
+export function reportOf(
+  refusals: readonly Refusal[],
+  granted: { reason: string; message: string } | undefined,
+): Pick<Outcome, 'ready' | 'stalled'> {
+  const messages = [...new Set(refusals.map(({ message }) => message))].slice(0, mostTold);
+  const message = [...messages, granted?.message].filter(Boolean).join(' ');
+  const fault = refusals.find(({ isMeant }) => !isMeant);
+  if (fault) return { stalled: { reason: fault.reason, message } };
+  return { ready: { reason: (granted ?? refusals[0])?.reason ?? 'Empty', message } };
+}

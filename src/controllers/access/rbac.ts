@@ -5,7 +5,7 @@ import type { Binding } from './kinds/bindings.ts';
 import type { Rule } from './kinds/fields.ts';
 import type { GlobalRole, RoleTemplate } from './kinds/roles.ts';
 
-const apiGroup = 'rbac.authorization.k8s.io';
+export const apiGroup = 'rbac.authorization.k8s.io';
 const apiVersion = `${apiGroup}/v1`;
 
 export interface Subject {
@@ -54,10 +54,3 @@ export function rbacBindingOf(
     ),
   };
 }
-
-/** Kubernetes lets nobody grant what they lack, but for these. */
-export const grantingRule = {
-  apiGroups: [apiGroup],
-  resources: ['clusterroles'],
-  verbs: ['bind', 'escalate'],
-};

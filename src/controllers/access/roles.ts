@@ -5,8 +5,8 @@ import { bindable, hasOwnRole, lineageOf } from './inheritance.ts';
 import { Cluster } from './kinds/places.ts';
 import { GlobalRole, RoleTemplate } from './kinds/roles.ts';
 import { guarded, policyKinds, requirePolicies } from './policies.ts';
+import { reportOf } from './present.ts';
 import { clusterRoleOf, roleName } from './rbac.ts';
-import { reportOf } from './report.ts';
 
 export const roleTemplateController = (): AnyController =>
   generatingHandler({

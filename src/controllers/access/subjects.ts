@@ -32,52 +32,46 @@ export interface Subjects {
   claimedPrincipal?: string;
 }
 
-export class SubjectResolver {
-  readonly #binding: Live<Binding>;
-  readonly #ctx: SubjectContext;
-  readonly #now: number;
-  #admittedUntil = Infinity;
+/** `admittedUntil` is when the last of the bindings ends that a `restricted` provider admits a subject for. */
+export async function subjectsOf(
+  binding: Live<Binding>,
+  ctx: SubjectContext,
+  now: number,
+): Promise<Subjects & { admittedUntil: number }> {
+  let admittedUntil = Infinity;
 
-  constructor(binding: Live<Binding>, ctx: SubjectContext, now: number) {
-    this.#binding = binding;
-    this.#ctx = ctx;
-    this.#now = now;
-  }
+  const subjects = await resolve();
+  return { ...subjects, admittedUntil };
 
-  /** After `resolve`: when the last of the bindings ends that a `restricted` provider admits a subject for. */
-  get admittedUntil(): number {
-    return this.#admittedUntil;
-  }
-
-  async resolve(): Promise<Subjects> {
-    const { userName, userPrincipalName, serviceAccount = '' } = this.#binding.spec;
-    if (userName) return this.#ofUser(userName);
-    if (userPrincipalName) return this.#ofPrincipal(userPrincipalName);
-    const group = groupOf(this.#binding);
+  async function resolve(): Promise<Subjects> {
+    const { userName, userPrincipalName, serviceAccount = '' } = binding.spec;
+    if (userName) return ofUser(userName);
+    if (userPrincipalName) return ofPrincipal(userPrincipalName);
+    const group = groupOf(binding);
     if (group)
-      return this.#admitted('Group', [group], { userNames: [], principals: [], groups: [group] });
+      return admitted('Group', [group], { userNames: [], principals: [], groups: [group] });
     const [namespace, name = ''] = serviceAccount.split(':');
     return { subjects: [{ kind: 'ServiceAccount', namespace, name }], refusals: [] };
   }
 
-  async #ofUser(name: string): Promise<Subjects> {
-    const user = await present(this.#ctx, User, name);
-    return user ? this.#ofUsers([user], principalsOf(user)) : nobody(notFound('User', name));
+  async function ofUser(name: string): Promise<Subjects> {
+    const user = await present(ctx, User, name);
+    return user ? ofUsers([user], principalsOf(user)) : nobody(notFound('User', name));
   }
 
   /** It needs no User. But once it has had one, to delete that must not give back what disabling it took. */
-  async #ofPrincipal(principal: string): Promise<Subjects> {
-    const users = (await this.#ctx.lookup(usersByPrincipal, principal)).filter(isPresent);
-    const wasClaimed = this.#binding.status?.claimedPrincipal === principal;
-    if (users.length === 0 && !wasClaimed) return this.#ofUsers([], [principal]);
+  async function ofPrincipal(principal: string): Promise<Subjects> {
+    const users = (await ctx.lookup(usersByPrincipal, principal)).filter(isPresent);
+    const wasClaimed = binding.status?.claimedPrincipal === principal;
+    if (users.length === 0 && !wasClaimed) return ofUsers([], [principal]);
     const gone = { reason: 'UserNotFound', message: `No User has ${principal} any more.` };
     return {
-      ...(users.length > 0 ? await this.#ofUsers(users, [principal]) : nobody(gone)),
+      ...(users.length > 0 ? await ofUsers(users, [principal]) : nobody(gone)),
       claimedPrincipal: principal,
     };
   }
 
-  async #ofUsers(users: User[], principals: string[]): Promise<Subjects> {
+  async function ofUsers(users: User[], principals: string[]): Promise<Subjects> {
     const disabled = users.find(({ spec }) => !spec.enabled);
     if (disabled)
       return nobody({
@@ -87,36 +81,34 @@ export class SubjectResolver {
       });
     const userNames = users.map(({ metadata }) => metadata.name);
     const attributes = await Promise.all(
-      userNames.map((name) => present(this.#ctx, UserAttribute, name)),
+      userNames.map((name) => present(ctx, UserAttribute, name)),
     );
-    return this.#admitted('User', principals, {
+    return admitted('User', principals, {
       userNames,
       principals: [...principals, ...users.flatMap(principalsOf)],
       groups: attributes.flatMap(groupsOf),
     });
   }
 
-  async #admitted(
+  async function admitted(
     kind: 'User' | 'Group',
     principals: string[],
     identity: Identity,
   ): Promise<Subjects> {
-    const results = await Promise.all(
-      principals.map((each) => this.#subjectOf(kind, each, identity)),
-    );
+    const results = await Promise.all(principals.map((each) => subjectOf(kind, each, identity)));
     return {
       subjects: results.filter((each) => 'kind' in each),
       refusals: results.filter((each) => 'reason' in each),
     };
   }
 
-  async #subjectOf(
+  async function subjectOf(
     kind: 'User' | 'Group',
     principal: string,
     identity: Identity,
   ): Promise<Subject | Refusal> {
     const { provider, id } = partsOf(principal);
-    const config = (await present(this.#ctx, AuthConfig, provider))?.spec;
+    const config = (await present(ctx, AuthConfig, provider))?.spec;
     if (!config && provider !== localProvider) return notFound('AuthConfig', provider);
     if (config?.enabled === false)
       return {
@@ -130,14 +122,14 @@ export class SubjectResolver {
         reason: 'SystemSubject',
         message: `${principal} would be ${name}, which is Kubernetes's own.`,
       };
-    if (!config || (await this.#isAllowed(config, identity))) return { kind, name };
+    if (!config || (await isAllowed(config, identity))) return { kind, name };
     return {
       reason: 'NotAllowed',
       message: `The accessMode of the AuthConfig ${provider} does not admit ${principal}.`,
     };
   }
 
-  async #isAllowed(
+  async function isAllowed(
     { accessMode, allowedPrincipalIds }: AuthConfig['spec'],
     identity: Identity,
   ): Promise<boolean> {
@@ -145,13 +137,13 @@ export class SubjectResolver {
     if (accessMode === 'unrestricted' || allowedPrincipalIds.some((each) => own.has(each)))
       return true;
     if (accessMode === 'required') return false;
-    if (this.#binding.kind !== 'GlobalRoleBinding') return true;
+    if (binding.kind !== 'GlobalRoleBinding') return true;
     const memberships = await Promise.all(
-      membershipIndexes.map((index) => this.#ctx.lookup(index, keysOf(identity))),
+      membershipIndexes.map((index) => ctx.lookup(index, keysOf(identity))),
     );
     const end = Math.max(...memberships.flat().filter(isPresent).map(endOf));
-    if (end <= this.#now) return false;
-    this.#admittedUntil = Math.min(this.#admittedUntil, end);
+    if (end <= now) return false;
+    admittedUntil = Math.min(admittedUntil, end);
     return true;
   }
 }

@@ -6,8 +6,8 @@ import { roleName } from './rbac.ts';
 type Role = RoleTemplate | GlobalRole;
 
 function takenIn({ status }: Role): string[] {
-  const shares = Object.values(status?.remote ?? {}).flat();
-  return shares.flatMap(({ cluster, obstacle }) =>
+  const placements = Object.values(status?.remote ?? {}).flat();
+  return placements.flatMap(({ cluster, obstacle }) =>
     obstacle?.reason === 'Conflict' ? cluster : [],
   );
 }

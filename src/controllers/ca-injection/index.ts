@@ -24,17 +24,14 @@ interface Configuration extends KubeObject {
 
 /** The controllers that keep the `caBundle` of webhooks in step with a Secret. */
 export function caInjectionControllers(): AnyController[] {
-  const watchLabelSelector = `${optIn}=true`;
   return [
-    controllerOf('ca-injection-mutating', { ...MutatingWebhookConfiguration, watchLabelSelector }),
-    controllerOf('ca-injection-validating', {
-      ...ValidatingWebhookConfiguration,
-      watchLabelSelector,
-    }),
+    controllerOf('ca-injection-mutating', MutatingWebhookConfiguration),
+    controllerOf('ca-injection-validating', ValidatingWebhookConfiguration),
   ];
 }
 
-function controllerOf(name: string, kind: Kind<Configuration, Configuration>): AnyController {
+function controllerOf(name: string, all: Kind<Configuration, Configuration>): AnyController {
+  const kind = { ...all, watchLabelSelector: `${optIn}=true` };
   return changeHandler({
     name,
     kind,

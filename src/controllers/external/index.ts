@@ -66,6 +66,7 @@ export function externalControllers(options: Options): AnyController[] {
     ...backendController(names[kind], backendKinds[kind], open),
     providers,
   });
+  const dependencies = { clock, open, keyRefKinds, fixOwnership };
   const syncController = (name: string, kind: SyncKind, targetKind: TargetKind): AnyController =>
     defineController({
       name,
@@ -86,15 +87,7 @@ export function externalControllers(options: Options): AnyController[] {
       requestsTokens: true,
       reconcile(object, ctx) {
         const catalog = ownCatalog(ctx, backendKinds, generatorKinds);
-        return reconcile(object, ctx, {
-          clock,
-          targetKind,
-          stored: object,
-          catalog,
-          open,
-          keyRefKinds,
-          fixOwnership,
-        });
+        return reconcile(object, ctx, { ...dependencies, targetKind, stored: object, catalog });
       },
     });
   return [

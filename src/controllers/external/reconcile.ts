@@ -33,15 +33,7 @@ export type Reconciled = Omit<SyncOutcome, 'patches'> & { patches: KubeObject[] 
 export async function reconcile(
   object: Live<SyncObject>,
   ctx: Context<Kind>,
-  {
-    clock,
-    targetKind,
-    stored,
-    catalog,
-    open,
-    keyRefKinds,
-    fixOwnership = ownershipWrites,
-  }: Dependencies,
+  { clock, targetKind, stored, fixOwnership = ownershipWrites, ...lookups }: Dependencies,
 ): Promise<Reconciled> {
   const target = new Target(object, targetKind, ctx);
   if (isReleased(object)) {
@@ -61,9 +53,7 @@ export async function reconcile(
     ctx,
     target,
     refresh,
-    catalog,
-    open,
-    keyRefKinds,
+    ...lookups,
     ...lastSync(object, refresh),
   });
   const companion = companionName(object);

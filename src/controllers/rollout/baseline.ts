@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { jsonOf } from '../../shared/util/json.ts';
 
 /** What a workload's Pods were started with, as its annotation has it. */
 const Baseline = z.object({
@@ -16,12 +17,8 @@ export type Baseline = z.infer<typeof Baseline>;
 
 /** Undefined if it has been damaged, or was made for another workload or with another key. */
 export function parseBaseline(annotation: string | undefined, key: string): Baseline | undefined {
-  try {
-    const baseline = Baseline.parse(JSON.parse(annotation ?? ''));
-    return baseline.key === key ? baseline : undefined;
-  } catch {
-    return undefined;
-  }
+  const baseline = Baseline.safeParse(jsonOf(annotation ?? '')).data;
+  return baseline?.key === key ? baseline : undefined;
 }
 
 /** How a source stands now. */

@@ -1,6 +1,6 @@
 import type { KubeClient } from '../kube/client.ts';
-import type { Kind } from '../kube/kind.ts';
 import type { KubeObject, Live, OwnerReference } from '../kube/objects.ts';
+import type { Intent } from './apply-object.ts';
 import { handedOver } from './managed-fields.ts';
 
 /**
@@ -16,17 +16,10 @@ export interface Adoption {
   fieldManagers?: readonly string[];
 }
 
-interface Takeover {
-  kind: Kind;
-  desired: KubeObject;
-  live: Live;
-  adoption: Adoption;
-}
-
 /** Clears the way for an apply, in one write. The object is as it was if there was nothing to clear. */
 export async function takeOver(
   kube: KubeClient,
-  { kind, desired, live, adoption }: Takeover,
+  { kind, desired, live, adoption }: Intent & { live: Live; adoption: Adoption },
   fieldManager: string,
 ): Promise<Live> {
   const { fieldManagers = [] } = adoption;

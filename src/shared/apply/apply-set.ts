@@ -6,12 +6,11 @@ import { applyObject, type Intent } from './apply-object.ts';
 import type { ChildSet, ListingIo, SetIo } from './child-set.ts';
 import { ChildError, kindFor, prepareChildren, type Child, type Wanted } from './children.ts';
 import { refuseFight, refuseTakeover } from './conflicts.ts';
-import { immutableFields } from './immutable.ts';
 import { entryFor, entryId, type InventoryEntry } from './inventory.ts';
 import { needNoListing, strayNamesake } from './namesake.ts';
 import { claimed, hasSigned, isKept, ownerAnnotation, ownerOf, signed } from './ownership.ts';
 import { prune } from './prune.ts';
-import { earlierBackup, makeWay, restore } from './replace.ts';
+import { earlierBackup, immutableFields, makeWay, restore } from './replace.ts';
 
 type Step = Child & Intent & { entry: InventoryEntry; adoption: Adoption | undefined };
 

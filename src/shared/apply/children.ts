@@ -7,7 +7,7 @@ import { isRecord, objectText, type KubeObject, type Live } from '../kube/object
 import { isPathSegment } from '../kube/paths.ts';
 import type { Adoption } from './adoption.ts';
 import type { InventoryEntry } from './inventory.ts';
-import { isCrossNamespace, withoutOwnerAnnotations } from './ownership.ts';
+import { isCrossNamespace, ownerAnnotation, ownerUidAnnotation } from './ownership.ts';
 
 /** A child that cannot be applied until somebody changes something. */
 export class ChildError extends Error {
@@ -135,13 +135,11 @@ function namespaceOf(
 /** Leaves out what the server keeps, so that an object that was read can be returned as a child. */
 function declared(kind: Kind, child: KubeObject, namespace: string | undefined): KubeObject {
   const { name, labels, annotations = {}, finalizers } = child.metadata;
-  const metadata = {
-    name,
-    namespace,
-    labels,
-    annotations: withoutOwnerAnnotations(annotations),
-    finalizers,
-  };
+  // A child that was copied from another object must not name that one's owner.
+  const own = Object.entries(annotations).filter(
+    ([key]) => key !== ownerAnnotation && key !== ownerUidAnnotation,
+  );
+  const metadata = { name, namespace, labels, annotations: Object.fromEntries(own), finalizers };
   const content = sameKind(kind, Secret) ? withoutStringData(child) : child;
   return {
     ...content,

@@ -102,14 +102,3 @@ export function claimed(owner: Live, child: KubeObject, outlives: boolean): Kube
   const reference = { apiVersion, kind, name, uid, controller: true, blockOwnerDeletion: true };
   return { ...child, metadata: { ...metadata, ownerReferences: [reference] } };
 }
-
-/** A child that was copied from another object must not name that one's owner. */
-export function withoutOwnerAnnotations(
-  annotations: Record<string, string>,
-): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(annotations).filter(
-      ([key]) => key !== ownerAnnotation && key !== ownerUidAnnotation,
-    ),
-  );
-}

@@ -8,8 +8,8 @@ import type { Index } from './define-index.ts';
 import type { Reading, Source, SourceRef } from './source.ts';
 
 /**
- * A reconcile's way to the world. Whatever it gets, lists, looks up or reads, found or not, wakes the
- * controller when it changes. Nothing is kept from one reconcile to the next.
+ * A reconcile's way to the cluster and the backends. Whatever it gets, lists, looks up or reads, found or
+ * not, wakes the controller when it changes. Nothing is kept from one reconcile to the next.
  */
 export interface Context<Declared = never, Writes extends Permit = never> {
   cluster: Cluster;

@@ -135,7 +135,7 @@ export interface Share<Child> {
   namespaces?: Selector;
   /**
    * When the cluster deletes them by itself, even if the hub is down, in milliseconds since the epoch.
-   * All of one cluster's shares must have the same. Ask for a reconcile then, with `after`, and leave them out.
+   * All of one cluster's entries must have the same. Ask for a reconcile then, with `after`, and leave them out.
    * @beta
    */
   expiresAt?: number;

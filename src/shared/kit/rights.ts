@@ -2,7 +2,7 @@ import { Event } from '../kube/built-in.ts';
 import type { WriteVerb } from '../kube/kind-client.ts';
 import { groupOf, type Resource } from '../kube/kind.ts';
 import type { AnyController, Rule } from './controller.ts';
-import { readableKinds } from './declarations.ts';
+import { declaredKinds } from './declarations.ts';
 
 type Need = [resource: Resource, verbs: string[], subresource?: string];
 
@@ -29,8 +29,7 @@ const needsFor: Record<WriteVerb, [verbs: string[], subresource?: string]> = {
 
 function needsOf(controller: AnyController): Need[] {
   const { kind, condition, owns = [], patches = [], writes = [] } = controller;
-  const read = [kind, ...readableKinds(controller), ...writes.map((permit) => permit.kind)];
-  const needs = read.map((each): Need => [each, ['get', 'list']]);
+  const needs = declaredKinds(controller).map((each): Need => [each, ['get', 'list']]);
   if (writesMetadata(controller)) needs.push([kind, ['patch']]);
   if (kind.definition || condition) needs.push([kind, ['patch'], '/status']);
   // Some clusters ask this of whoever sets blockOwnerDeletion on a child.

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
 import { ServiceAccount } from './built-in.ts';
-import { hasStatus, KubeError } from './errors.ts';
+import { KubeError, unlessNotFound } from './errors.ts';
 import type { Resource } from './kind.ts';
 import {
   objectText,
@@ -27,10 +27,7 @@ export interface Page<T> {
   items: T[];
 }
 
-export interface WatchOptions {
-  namespace?: string;
-  labelSelector?: string;
-  fieldSelector?: string;
+export interface WatchOptions extends Omit<ListOptions, 'limit' | 'continue'> {
   resourceVersion: string;
   timeoutSeconds: number;
 }
@@ -81,12 +78,7 @@ export class KubeClient {
   async get(resource: Resource, ref: ObjectRef): Promise<Live | undefined> {
     const action = `get ${objectText({ kind: resource.kind, metadata: ref })}`;
     const path = objectPath(resource, ref);
-    try {
-      return await this.#call<Live>(action, { method: 'GET', path, headers: {} });
-    } catch (error) {
-      if (hasStatus(error, 404)) return undefined;
-      throw error;
-    }
+    return this.#call<Live>(action, { method: 'GET', path, headers: {} }).catch(unlessNotFound);
   }
 
   /** Every match, page by page. */
@@ -175,15 +167,11 @@ export class KubeClient {
 
   /** An object that is gone already counts as deleted. */
   async delete(resource: Resource, target: Target): Promise<void> {
-    try {
-      await this.#write(`delete ${objectText({ kind: resource.kind, metadata: target })}`, {
-        method: 'DELETE',
-        path: objectPath(resource, target),
-        ...asJson({ preconditions: preconditionsOf(target), propagationPolicy: 'Background' }),
-      });
-    } catch (error) {
-      if (!hasStatus(error, 404)) throw error;
-    }
+    await this.#write(`delete ${objectText({ kind: resource.kind, metadata: target })}`, {
+      method: 'DELETE',
+      path: objectPath(resource, target),
+      ...asJson({ preconditions: preconditionsOf(target), propagationPolicy: 'Background' }),
+    }).catch(unlessNotFound);
   }
 
   /** A new token of a ServiceAccount, as short-lived as the server allows. */

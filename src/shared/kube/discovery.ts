@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { KubeClient } from './client.ts';
-import { hasStatus } from './errors.ts';
+import { unlessNotFound } from './errors.ts';
 import { existingKind, groupOf, type Kind, type Resource } from './kind.ts';
 
 const Resources = z.object({
@@ -13,15 +13,12 @@ export async function discoverKind(
   { apiVersion, kind }: Pick<Resource, 'apiVersion' | 'kind'>,
 ): Promise<Kind | undefined> {
   if (!/^([a-z\d][a-z\d.-]*\/)?[a-z\d]+$/.test(apiVersion)) return undefined;
-  try {
-    const path = `/${groupOf({ apiVersion }) ? 'apis' : 'api'}/${apiVersion}`;
-    const { resources } = Resources.parse(await kube.discover(path, 'application/json'));
-    const found = resources.find((each) => each.kind === kind && !each.name.includes('/'));
-    return (
-      found && existingKind({ apiVersion, kind, plural: found.name, namespaced: found.namespaced })
-    );
-  } catch (error) {
-    if (hasStatus(error, 404)) return undefined;
-    throw error;
-  }
+  const path = `/${groupOf({ apiVersion }) ? 'apis' : 'api'}/${apiVersion}`;
+  const answer = await kube.discover(path, 'application/json').catch(unlessNotFound);
+  if (answer === undefined) return undefined;
+  const { resources } = Resources.parse(answer);
+  const found = resources.find((each) => each.kind === kind && !each.name.includes('/'));
+  return (
+    found && existingKind({ apiVersion, kind, plural: found.name, namespaced: found.namespaced })
+  );
 }

@@ -79,6 +79,11 @@ export function hasStatus(error: unknown, status: number): error is KubeError {
   return error instanceof KubeError && error.status === status;
 }
 
+/** For `catch`: nothing, if the server answered 404. */
+export function unlessNotFound(error: unknown): undefined {
+  if (!hasStatus(error, 404)) throw error;
+}
+
 /** As much of an error as is safe to log. */
 export function loggable(error: unknown): LogFields {
   if (error instanceof KubeError) return { cause: error.message };

@@ -20,12 +20,8 @@ export function blocksOf(text: string, budget: Budget): Block[] {
       const end = lines.indexOf(`-----END ${first}`);
       if (end < 0 || !first.endsWith('-----')) return [];
       const body = lines.slice(0, end);
-      const bytes = fromBase64(
-        body
-          .filter((line) => !line.includes(':'))
-          .join('')
-          .replace(/[ \t]+/g, ''),
-      );
+      const encoded = body.filter((line) => !line.includes(':')).join('');
+      const bytes = fromBase64(encoded.replace(/[ \t]+/g, ''));
       const headers = body.filter((line) => line.includes(':'));
       return bytes ? [{ type: first.slice(0, -5), headers, bytes }] : [];
     });

@@ -1,7 +1,6 @@
 import { checkDepth } from '../budget.ts';
 import { named, refuse } from '../errors.ts';
-import type { Action, Token } from './lexer.ts';
-import { characterOf, numberOfToken, stringOf } from './literals.ts';
+import { characterOf, numberOfToken, stringOf, type Action, type Token } from './lexer.ts';
 import type { Scope } from './scope.ts';
 import type { Command, Operand, Pipeline, Program } from './tree.ts';
 

@@ -29,26 +29,17 @@ const escapes = new Map([
 export function writeYaml(value: Value, budget: Budget): string {
   const emitter = new Emitter(budget);
   emitter.node(value, 0, '');
-  return emitter.text().replace(/\n$/, '');
+  return emitter.text.replace(/\n$/, '');
 }
 
 /** What stands before a node on its line: nothing, a key, or a dash. */
 type Lead = '' | ':' | '-';
 
-class Emitter {
-  readonly #out: Writer;
+class Emitter extends Writer {
   #column = 0;
 
-  constructor(budget: Budget) {
-    this.#out = new Writer(budget);
-  }
-
-  text(): string {
-    return this.#out.text;
-  }
-
   node(value: Value, indent: number, lead: Lead): void {
-    const { budget } = this.#out;
+    const { budget } = this;
     if (value instanceof Struct) {
       this.node(contentOf(value, budget), indent, lead);
     } else if (value instanceof Dict && value.size > 0) {
@@ -56,41 +47,41 @@ class Emitter {
     } else if (Array.isArray(value) && value.length > 0) {
       budget.nested(() => this.#list(value, lead === ':' ? indent - 2 : indent, lead));
     } else {
-      if (lead) this.#write(' ');
+      if (lead) this.write(' ');
       if (typeof value === 'string') this.#string(value, Math.max(indent, 2), true);
-      else this.#write(scalarText(value));
+      else this.write(scalarText(value));
     }
   }
 
   #list(items: Value[], indent: number, lead: Lead): void {
     items.forEach((item, index) => {
       this.#startEntry(indent, index === 0 ? lead : ':');
-      this.#write('-');
+      this.write('-');
       this.node(item, indent + 2, '-');
     });
   }
 
   #dict(dict: Dict, indent: number, lead: Lead): void {
-    const { budget } = this.#out;
+    const { budget } = this;
     const entries = sortedEntries(dict, budget).sort(([a], [b]) => compareKeys(a, b, budget));
     entries.forEach(([key, value], index) => {
       this.#startEntry(indent, index === 0 ? lead : ':');
       const isSimple = key.length <= longestSimpleKey && !key.includes('\n');
-      if (!isSimple) this.#write('? ');
+      if (!isSimple) this.write('? ');
       this.#string(key, indent + 2, !isSimple);
       if (!isSimple) this.#newLine(indent);
-      this.#write(':');
+      this.write(':');
       this.node(value, indent + 2, isSimple ? ':' : '-');
     });
   }
 
   #startEntry(indent: number, lead: Lead): void {
     if (lead === ':') this.#newLine(indent);
-    else if (lead === '-') this.#write(' ');
+    else if (lead === '-') this.write(' ');
   }
 
   #string(bytes: string, indent: number, mayFold: boolean): void {
-    this.#out.budget.spend(6 + decodingSteps(bytes) + bytes.length / 8);
+    this.budget.spend(6 + decodingSteps(bytes) + bytes.length / 8);
     checkUtf8(bytes);
     const text = decode(bytes);
     const margin = mayFold ? indent : undefined;
@@ -100,10 +91,10 @@ class Emitter {
       if (/ (?:\n|$)/.test(text)) this.#doubleQuoted(text, margin);
       else this.#literal(text, indent);
     } else if (indicator.test(text)) {
-      this.#out.budget.spend(text.length / 4);
-      this.#write("'");
+      this.budget.spend(text.length / 4);
+      this.write("'");
       this.#words(text.replaceAll("'", "''"), margin);
-      this.#write("'");
+      this.write("'");
     } else this.#words(text, margin);
   }
 
@@ -112,39 +103,39 @@ class Emitter {
     for (const [word] of text.matchAll(/(?:^ *| +)[^ ]*/g)) {
       const breaks = margin !== undefined && this.#column > lineWidth && /^ [^ ]/.test(word);
       if (breaks && word !== text) this.#newLine(margin);
-      this.#write(breaks && word !== text ? word.slice(1) : word);
+      this.write(breaks && word !== text ? word.slice(1) : word);
     }
   }
 
   #doubleQuoted(text: string, margin: number | undefined): void {
-    this.#write('"');
+    this.write('"');
     for (const { 0: part, index } of text.matchAll(/ +|[!#-[\]-~]+|[^]/gu)) {
       const isInside = index > 0 && index < text.length - 1;
       if (part.startsWith(' ') && isInside && margin !== undefined && this.#column > lineWidth) {
         this.#newLine(margin);
-        this.#write(part.replace(/^ ( ?)/, (_, next: string) => next && '\\ '));
-      } else this.#write(escaped(part));
+        this.write(part.replace(/^ ( ?)/, (_, next: string) => next && '\\ '));
+      } else this.write(escaped(part));
     }
-    this.#write('"');
+    this.write('"');
   }
 
   #literal(text: string, indent: number): void {
     const keeps = text === '\n' || text.endsWith('\n\n');
     const chomping = keeps ? '+' : text.endsWith('\n') ? '' : '-';
-    this.#write(`|${/^[ \n]/.test(text) ? '2' : ''}${chomping}\n`);
+    this.write(`|${/^[ \n]/.test(text) ? '2' : ''}${chomping}\n`);
     for (const [line] of text.matchAll(/[^\n]+\n?|\n/g)) {
-      this.#write(line === '\n' ? line : ' '.repeat(indent) + line);
+      this.write(line === '\n' ? line : ' '.repeat(indent) + line);
     }
   }
 
   #newLine(indent: number): void {
-    if (this.#column > 0) this.#write('\n');
-    this.#write(' '.repeat(indent));
+    if (this.#column > 0) this.write('\n');
+    this.write(' '.repeat(indent));
   }
 
-  #write(text: string): void {
-    this.#out.budget.spend(isAscii(text) ? 1 : 3);
-    this.#out.write(encode(text));
+  override write(text: string): void {
+    this.budget.spend(isAscii(text) ? 1 : 3);
+    super.write(encode(text));
     this.#column = text.endsWith('\n') ? 0 : this.#column + text.length;
   }
 }

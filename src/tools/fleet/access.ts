@@ -1,9 +1,9 @@
 // Who has what, and where, as the hub's statuses say.
 import {
   bindingKinds,
+  placementsOf,
   projectOf,
   roleOf,
-  sharesOf,
   type Binding,
 } from '../../controllers/access/kinds/bindings.ts';
 import { User, UserAttribute } from '../../controllers/access/kinds/identities.ts';
@@ -118,7 +118,7 @@ function placesOf(binding: Binding): Omit<Access, 'roles'>[] {
   const { kind, metadata, spec, status } = binding;
   const group = spec.groupPrincipalName ?? spec.groupName;
   const isSeen = status?.observedGeneration === metadata.generation;
-  return sharesOf(binding).map(({ cluster, state, digest }) => ({
+  return placementsOf(binding).map(({ cluster, state, digest }) => ({
     group,
     subject: spec.userName ?? spec.userPrincipalName ?? group ?? spec.serviceAccount ?? '',
     cluster,

@@ -150,10 +150,10 @@ export function roleOf({ spec }: Binding): string {
 
 export const projectOf = ({ spec }: Binding): string | undefined => spec.projectName?.split(':')[1];
 
-type Shares = NonNullable<NonNullable<Binding['status']>['remote']>[string];
+type Placements = NonNullable<NonNullable<Binding['status']>['remote']>[string];
 
 /** The clusters in which it holds, or may. */
-export function sharesOf({ status }: Binding): Shares {
+export function placementsOf({ status }: Binding): Placements {
   return Object.values(status?.remote ?? {})
     .flat()
     .filter(({ inventory }) => inventory.length > 0);

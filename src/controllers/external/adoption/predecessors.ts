@@ -33,7 +33,7 @@ export function lastOwnerOf(target: Live, heir: SyncObject): Owner | undefined {
       uid !== heir.metadata.uid &&
       maySucceed(heir, name),
   );
-  // A pass that was cut off may have taken control from it already.
+  // A reconcile that was cut off may have taken control from it already.
   return (
     owners.find(({ controller }) => controller) ?? (controllerOf(target) ? undefined : owners[0])
   );

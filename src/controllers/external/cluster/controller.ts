@@ -23,25 +23,13 @@ export function clusterController(
     independentChildren: true,
     async reconcile(owner, ctx) {
       const own = owner.spec;
-      const [spec, metadata, nameField, name = owner.metadata.name] =
-        'externalSecretSpec' in own
-          ? [
-              own.externalSecretSpec,
-              own.externalSecretMetadata,
-              'externalSecretName',
-              own.externalSecretName,
-            ]
-          : [
-              own.externalConfigMapSpec,
-              own.externalConfigMapMetadata,
-              'externalConfigMapName',
-              own.externalConfigMapName,
-            ];
-      const outcome = await spread(
-        owner,
-        { controller, kind: child, name, spec, ...metadata },
-        ctx,
-      );
+      const isSecret = 'externalSecretSpec' in own;
+      const [spec, metadata, name = owner.metadata.name] = isSecret
+        ? [own.externalSecretSpec, own.externalSecretMetadata, own.externalSecretName]
+        : [own.externalConfigMapSpec, own.externalConfigMapMetadata, own.externalConfigMapName];
+      const wanted = { controller, kind: child, name, spec, ...metadata };
+      const outcome = await spread(owner, wanted, ctx);
+      const nameField = isSecret ? 'externalSecretName' : 'externalConfigMapName';
       return { ...outcome, status: { ...outcome.status, [nameField]: name } };
     },
   });

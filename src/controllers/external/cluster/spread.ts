@@ -1,15 +1,20 @@
 // Decides in which namespaces an object of a cluster kind has a child.
-import type { KubeObject, Outcome } from '../../../shared/index.ts';
+import {
+  appliedKeys,
+  type Context,
+  type KubeObject,
+  type Live,
+  type Outcome,
+} from '../../../shared/index.ts';
+import { Namespace } from '../../../shared/kinds.ts';
 import { adoptAnnotation } from '../adoption/annotations.ts';
 import { companionName } from '../generated/companion.ts';
-import { generatedAnnotation, markOf } from '../generated/mark.ts';
-import type { Provisioning } from '../kinds/cluster.ts';
+import { generatedAnnotation, isMarked, markOf } from '../generated/mark.ts';
+import type { Placement, Provisioning } from '../kinds/cluster.ts';
 import { isForceSync, picked } from '../target/metadata.ts';
 import { listed } from '../text.ts';
 import { isChildOf, liveChild, type Owner, type SpreadContext, type Wanted } from './children.ts';
 import { leaving } from './leaving.ts';
-import { Marks } from './marks.ts';
-import { namespacesOf } from './namespaces.ts';
 
 interface Spread extends Pick<Outcome, 'ready' | 'pending' | 'stalled' | 'after'> {
   children: KubeObject[];
@@ -30,14 +35,21 @@ export async function spread(owner: Owner, wanted: Wanted, ctx: SpreadContext): 
     !live || isChildOf(owner, live, ctx.fieldManager) ? 'free' : 'taken',
   );
 
-  const marks = new Marks(owner, ctx.fieldManager);
+  // A restored object may make a child before the child's own backup arrives. The child is then marked
+  // in advance, so that it waits for its generated values.
+  const awaited = awaitedNamespaces(owner);
+  const marksChild = (namespace: string, child: Live | undefined): boolean => {
+    if (!child) return awaited.has(namespace);
+    const applied = appliedKeys(child, ctx.fieldManager, 'metadata', 'annotations');
+    return applied.includes(generatedAnnotation);
+  };
   const mark = { [generatedAnnotation]: companionName({ kind: kind.kind, metadata: { name } }) };
   const requests = picked(
     owner.metadata.annotations,
     (key) => isForceSync(key) || key === adoptAnnotation,
   );
   const children = free.map(({ namespace, live }) => {
-    const all = { ...annotations, ...requests, ...(marks.isHandedDown(namespace, live) && mark) };
+    const all = { ...annotations, ...requests, ...(marksChild(namespace, live) && mark) };
     return { metadata: { namespace, name, labels, annotations: all }, spec };
   });
   const provisionedNamespaces = free.map(({ namespace }) => namespace);
@@ -48,7 +60,9 @@ export async function spread(owner: Owner, wanted: Wanted, ctx: SpreadContext): 
       child,
     ]),
   );
-  const ownMark = marks.valueFor(free.map(({ live }) => live));
+  const marked = free.flatMap(({ namespace, live }) => (live && isMarked(live) ? namespace : []));
+  // A namespace that has not been restored yet stays in the owner's own mark.
+  const ownMark = [...awaited.union(new Set(marked))].sort().join(',');
   const writes = {
     children: [...byName.values()].map((child) => ({
       apiVersion: kind.apiVersion,
@@ -82,4 +96,24 @@ export async function spread(owner: Owner, wanted: Wanted, ctx: SpreadContext): 
   }
   const message = `${title} is in ${free.length} ${free.length === 1 ? 'namespace' : 'namespaces'}.`;
   return { ...writes, status, ready: { reason: 'Provisioned', message } };
+}
+
+/** Those that are marked, and have not been served since a restore. */
+function awaitedNamespaces({ metadata, status }: Owner): Set<string> {
+  const marked = new Set(metadata.annotations?.[generatedAnnotation]?.split(','));
+  return marked.difference(new Set(status?.provisionedNamespaces));
+}
+
+/** In order, and without those that are being deleted, in which nothing can be created. */
+export async function namespacesOf(
+  { namespaceSelector, namespaceSelectors = [], namespaces = [] }: Placement,
+  ctx: Context<typeof Namespace>,
+): Promise<string[]> {
+  const selectors = [...namespaceSelectors, ...(namespaceSelector ? [namespaceSelector] : [])];
+  const found = await Promise.all([
+    ...selectors.map((labelSelector) => ctx.list(Namespace, { labelSelector })),
+    ...namespaces.map(async (name) => (await ctx.get(Namespace, { name })) ?? []),
+  ]);
+  const living = found.flat().filter(({ metadata }) => !metadata.deletionTimestamp);
+  return [...new Set(living.map(({ metadata }) => metadata.name))].sort();
 }

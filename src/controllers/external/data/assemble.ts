@@ -1,16 +1,13 @@
-import { TerminalError } from '../../../shared/index.ts';
 import { bytesOf } from '../../../property/json.ts';
+import { TerminalError } from '../../../shared/index.ts';
 import type { DataEntry, DataFromEntry, RemoteRef, Treatment } from '../kinds/entries.ts';
 import type { MissingSource, SyncSpec } from '../kinds/sync.ts';
 import { listed, quoted } from '../text.ts';
 import { decoded } from './decoding.ts';
-import type { Fetched } from './fetch.ts';
+import type { Entry, Fetched, Match } from './fetch.ts';
 import { checkKey, conversions, renamed, type Data } from './keys.ts';
 import { rewritten, type RewriteTools } from './rewrite.ts';
-import type { Match } from './search.ts';
 import { fieldsIn, selected } from './selection.ts';
-
-type Entry = DataEntry | DataFromEntry;
 
 export interface Ingredients extends RewriteTools {
   fetched: ReadonlyMap<Entry, Fetched>;

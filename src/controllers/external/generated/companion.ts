@@ -2,6 +2,7 @@
 import { derivedName, digest } from '../../../shared/util/digest.ts';
 import { TerminalError, type Context, type KubeObject, type Live } from '../../../shared/index.ts';
 import { Secret } from '../../../shared/kinds.ts';
+import { jsonOf } from '../../../shared/util/json.ts';
 import { sizeOf, type Data } from '../data/keys.ts';
 import type { SyncObject } from '../kinds/sync.ts';
 import { dataOf, secretOf } from '../target/kinds.ts';
@@ -66,17 +67,14 @@ export function batchIn(companion: Secret | undefined): Batch | undefined {
 function valuesIn(data: Data): Value[] | undefined {
   const index = data.get(indexKey);
   if (!index) return unindexedValues(data);
-  try {
-    const records = ValueRecord.array().parse(JSON.parse(textOf(index)));
-    const values = records.flatMap((record) => {
-      const bytes = data.get(record.name);
-      return bytes ? { ...record, bytes } : [];
-    });
-    const countInUse = (all: typeof records): number => all.filter((each) => !each.isUnused).length;
-    return countInUse(values) === countInUse(records) ? values : undefined;
-  } catch {
-    return undefined;
-  }
+  const records = ValueRecord.array().safeParse(jsonOf(textOf(index))).data;
+  if (!records) return undefined;
+  const values = records.flatMap((record) => {
+    const bytes = data.get(record.name);
+    return bytes ? { ...record, bytes } : [];
+  });
+  const countInUse = (all: typeof records): number => all.filter((each) => !each.isUnused).length;
+  return countInUse(values) === countInUse(records) ? values : undefined;
 }
 
 /** Without an index, a value is known by its name: its generator, its entry's place, and its key. */

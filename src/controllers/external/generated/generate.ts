@@ -1,10 +1,9 @@
 // Renders a target with the generated values that it is to have: kept, recovered, renewed or new.
 import { randomUUID } from 'node:crypto';
-import { TerminalError, type Context } from '../../../shared/index.ts';
-import type { Secret } from '../../../shared/kinds.ts';
+import { TerminalError } from '../../../shared/index.ts';
 import { isSameData } from '../data/keys.ts';
-import type { SyncObject } from '../kinds/sync.ts';
-import type { Refresh } from '../sync/refresh.ts';
+import type { Composed } from '../sync/compose.ts';
+import type { SyncInputs } from '../sync/inputs.ts';
 import type { Content } from '../target/kinds.ts';
 import { batchIn, companionName, liveCompanion, type Batch } from './companion.ts';
 import { namesGenerator } from './entries.ts';
@@ -21,25 +20,16 @@ export const companionMissing = 'CompanionMissing';
 const unusedBytes = 256 * 1024;
 const bytesPerRecord = 200;
 
-interface Rendered {
-  content: Content;
-}
-
-export interface GenerateInputs<T extends Rendered> {
-  object: SyncObject;
-  refresh: Refresh;
-  ctx: Context<typeof Secret>;
-  render: (values: GeneratedValues) => Promise<T>;
-  /** What the target holds, if it is this object's own. */
-  ownTarget: () => Promise<Content | undefined>;
+interface GenerateInputs extends SyncInputs {
+  render: (values: GeneratedValues) => Promise<Composed>;
   /** What a target that is being adopted holds. Its values go before those of the companion. */
   adopted?: Content;
   /** A source has another version than the target was made with, as far as status tells. */
   haveSourcesMoved: boolean;
 }
 
-export interface Generated<T> {
-  rendered: T;
+export interface Generated {
+  rendered: Composed;
   /** What the companion is to hold. Absent if there is to be none. */
   batch?: Batch;
   /** The frozen fields that ought to change. */
@@ -47,9 +37,7 @@ export interface Generated<T> {
   frozenCount: number;
 }
 
-export async function generate<T extends Rendered>(
-  inputs: GenerateInputs<T>,
-): Promise<Generated<T>> {
+export async function generate(inputs: GenerateInputs): Promise<Generated> {
   const { object, refresh, ctx } = inputs;
   const keepsNothing = object.spec.target.creationPolicy === 'None';
   // Most objects generate nothing, and are spared a look for a companion.
@@ -66,11 +54,11 @@ export async function generate<T extends Rendered>(
   const stored = batchIn(await liveCompanion(object, ctx));
   if (inputs.adopted)
     return renderWith(await adoptedBatch(stored, inputs.adopted, inputs, valuesIn), inputs);
-  const batch = stored ?? (await recoveredBatch(object, refresh, inputs.ownTarget, valuesIn));
+  const batch = stored ?? (await recoveredBatch(inputs, valuesIn));
   return batch ? renderWith(renewedIfAsked(batch, object, refresh), inputs) : renderAnew(inputs);
 }
 
-async function renderAnew<T extends Rendered>(inputs: GenerateInputs<T>): Promise<Generated<T>> {
+async function renderAnew(inputs: GenerateInputs): Promise<Generated> {
   const { object, refresh } = inputs;
   const generated = await renderWith(newBatch(refresh), inputs);
   const isLost = hasGenerated(object) && (generated.batch ?? namesGenerator(object.spec));
@@ -82,10 +70,7 @@ async function renderAnew<T extends Rendered>(inputs: GenerateInputs<T>): Promis
   );
 }
 
-async function renderWith<T extends Rendered>(
-  batch: Batch,
-  { render }: GenerateInputs<T>,
-): Promise<Generated<T>> {
+async function renderWith(batch: Batch, { render }: GenerateInputs): Promise<Generated> {
   let values = new GeneratedValues(batch.values);
   let rendered = await render(values);
   // An edit has moved a value, if one is left over while another was missed.
@@ -138,7 +123,7 @@ function asUnused(values: readonly Value[]): Value[] {
 async function adoptedBatch(
   stored: Batch | undefined,
   target: Content,
-  inputs: GenerateInputs<Rendered>,
+  inputs: GenerateInputs,
   valuesIn: ValuesIn,
 ): Promise<Batch> {
   const fresh = newBatch(inputs.refresh);
@@ -153,11 +138,7 @@ async function adoptedBatch(
   };
 }
 
-async function isMadeWith(
-  batch: Batch,
-  target: Content,
-  inputs: GenerateInputs<Rendered>,
-): Promise<boolean> {
+async function isMadeWith(batch: Batch, target: Content, inputs: GenerateInputs): Promise<boolean> {
   const fields = Array.from(fieldsOf(target).values(), (bytes) => Buffer.from(bytes));
   const isThere = ({ bytes, isUnused }: Value): boolean =>
     isUnused ?? fields.some((field) => field.includes(Buffer.from(bytes)));

@@ -2,8 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { TerminalError } from '../../../shared/index.ts';
 import type { Data } from '../data/keys.ts';
-import type { SyncObject } from '../kinds/sync.ts';
-import type { Refresh } from '../sync/refresh.ts';
+import type { SyncInputs } from '../sync/inputs.ts';
 import type { Content } from '../target/kinds.ts';
 import type { Batch } from './companion.ts';
 import { fieldsOf, frozenField } from './frozen.ts';
@@ -28,9 +27,7 @@ const shortestAnchored = 8;
 
 /** For an object whose companion is gone: a batch of the values that its own target holds. */
 export async function recoveredBatch(
-  object: SyncObject,
-  refresh: Refresh,
-  ownTarget: () => Promise<Content | undefined>,
+  { object, refresh, target }: SyncInputs,
   valuesIn: ValuesIn,
 ): Promise<Batch | undefined> {
   const {
@@ -39,8 +36,8 @@ export async function recoveredBatch(
     syncedResourceVersion: version = refresh.version,
   } = object.status ?? {};
   // What stands where a generated value is to go for the first time is something else.
-  const target = generatedValues === 0 ? undefined : await ownTarget();
-  const values = target && (await valuesIn(target));
+  const content = generatedValues === 0 ? undefined : await target.own();
+  const values = content && (await valuesIn(content));
   const forceSyncs = forceSyncsInStatus(object, refresh);
   return values && { ...newBatch(refresh), values, time, version, forceSyncs };
 }

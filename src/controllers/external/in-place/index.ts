@@ -23,8 +23,7 @@ import { readerKinds, reconcile, type Dependencies, type Reconciled } from '../r
 import type { TargetKind } from '../target/kinds.ts';
 import { asOurs } from './as-ours.ts';
 import { esoCatalog, esoCatalogKinds } from './catalog.ts';
-import { explainedAs, failingAs } from './reasons.ts';
-import { ourStatus, theirStatus } from './status.ts';
+import { explainedAs, failingAs, ourStatus, theirStatus } from './status.ts';
 import { isOurStore, storeControllers } from './stores.ts';
 
 const failure = 'SecretSyncedError';
@@ -62,7 +61,7 @@ async function isServed(theirs: EsoSecret, ctx: Context<Kind>): Promise<boolean>
   const stores = await Promise.all(
     storeRefsOf(theirs).map((ref) => ctx.get(storeKindOf(ref), { name: ref.name }, specOnly)),
   );
-  // An object whose store has gone is anybody's. One more pass takes back our word that it is ready.
+  // An object whose store has gone is anybody's. One more reconcile takes back our word that it is ready.
   const isReady = theirs.status?.conditions?.some(({ status }) => status === 'True') ?? false;
   const isBereft = stores.includes(undefined) && isReady && ourStatus(theirs) !== undefined;
   return isBereft || stores.some(isOurStore);

@@ -4,7 +4,7 @@ import { credentialKinds } from '../credentials.ts';
 import { EsoClusterStore, EsoStore } from '../eso/kinds.ts';
 import { ClusterExternalBackend, ExternalBackend } from '../kinds/backend.ts';
 import { asOurs } from './as-ours.ts';
-import { failingAs } from './reasons.ts';
+import { failingAs } from './status.ts';
 
 /** ESO leaves a store with any class but its own alone, and every object that names it. */
 export const controllerClass = 'outrigger';

@@ -9,7 +9,7 @@ import { dataOf, type Content } from '../target/kinds.ts';
 import { render } from '../target/render.ts';
 import { Templates } from '../templates.ts';
 
-interface Composed extends Omit<Assembled, 'data'> {
+export interface Composed extends Omit<Assembled, 'data'> {
   content: Content;
   warnings: string[];
   /** The versions of the objects that templates were read from. */

@@ -1,9 +1,13 @@
 // Makes the observations that `decide` asks for, and turns its answer into writes.
 import { rolloutPolicyOf } from '../../../extensions/rollout-policy/api.ts';
 import { TerminalError } from '../../../shared/index.ts';
+import type { Secret } from '../../../shared/kinds.ts';
 import { handOver } from '../adoption/handover.ts';
+import { batchIn, companionOf, liveCompanion } from '../generated/companion.ts';
 import { companionMissing } from '../generated/generate.ts';
-import { keptCompanion, restoredSecrets } from '../generated/outcomes.ts';
+import { expectsCompanion } from '../generated/mark.ts';
+import { withForceSyncsSeen } from '../generated/renewal.ts';
+import { dataOf } from '../target/kinds.ts';
 import { noWrites, type SyncOutcome } from '../target/target.ts';
 import { decide } from './decide.ts';
 import type { Decision, Observation, Observed, Sources } from './decisions.ts';
@@ -81,4 +85,36 @@ async function outcomeOf(decision: Decision, inputs: SyncInputs): Promise<SyncOu
   const adoptions = [...adopt, ...(companion ? await restoredSecrets(inputs) : [])];
   const writes = target.writes(content && (await target.completed(content)), companion);
   return { ...report, ...writes, adopt: adoptions.length > 0 ? adoptions : undefined };
+}
+
+/** A shorter value could be in somebody else's Secret by chance. */
+const shortestProof = 8;
+
+/** The companion of a target that stays as it is. One that was lost is made from the target. */
+async function keptCompanion(inputs: SyncInputs): Promise<Secret | undefined> {
+  const { object, ctx, target, refresh } = inputs;
+  if (!expectsCompanion(object)) return undefined;
+  const batch = batchIn(await liveCompanion(object, ctx));
+  if (!batch) return (await makeIfPossible(inputs, await target.own()))?.companion;
+  // A request that the policy passes over must not come true when the policy changes.
+  return companionOf(object, refresh.followsEdits ? batch : withForceSyncsSeen(batch, refresh));
+}
+
+/**
+ * The restored Secrets that do not name their owner. A companion shows by its name whose it is, and a
+ * target by holding one of that companion's values.
+ */
+async function restoredSecrets({ object, ctx, target }: SyncInputs): Promise<{ uid: string }[]> {
+  if (object.status?.syncedResourceVersion) return [];
+  const companion = await liveCompanion(object, ctx);
+  const telling = (batchIn(companion)?.values ?? []).filter(
+    ({ bytes }) => bytes.length >= shortestProof,
+  );
+  const live = telling.length > 0 ? await target.live() : undefined;
+  const holds = (field: Uint8Array): boolean =>
+    telling.some(({ bytes }) => Buffer.from(field).includes(Buffer.from(bytes)));
+  const holder = live && dataOf(live).values().some(holds) ? live : undefined;
+  return [companion, holder].flatMap((each) =>
+    each && !target.isMadeForObject(each) ? { uid: each.metadata.uid } : [],
+  );
 }

@@ -40,13 +40,10 @@ const maxWarnings = 10;
 /** Works out what an object's target is to hold. It writes nothing. `adopted` is what a target that is being adopted holds. */
 export async function make(inputs: SyncInputs, adopted?: Content): Promise<Made> {
   const { object, refresh, ctx } = inputs;
-  const {
-    spec,
-    metadata: { namespace = '' },
-  } = object;
+  const { spec, metadata } = object;
   if (!spec.backendSelector) return makeFromSources(inputs, adopted);
   const { selectedBackend: last, keys = 0, syncedResourceVersion } = object.status ?? {};
-  const backendRef = await selectBackend(spec.backendSelector, last, namespace, ctx);
+  const backendRef = await selectBackend(spec.backendSelector, last, metadata.namespace ?? '', ctx);
   const title = `${backendRef.kind} ${backendRef.name}`;
   const withRef = { ...object, spec: { ...spec, backendRef } };
   const made = await makeFromSources({ ...inputs, object: withRef }, adopted).catch(
@@ -76,15 +73,16 @@ export function makeIfPossible(inputs: SyncInputs, adopted?: Content): Promise<M
 }
 
 async function makeFromSources(inputs: SyncInputs, adopted: Content | undefined): Promise<Made> {
-  const { object, refresh, ctx, versions, target } = inputs;
+  const { object, refresh, versions, target } = inputs;
   const { deletionPolicy } = object.spec.target;
   const fetched = await fetchSources(inputs);
   const matches = [...fetched.values()].flatMap((each) => each.matches);
   const sources = versions.sourcesOf(matches);
   const { rendered, batch, outdated, frozenCount } = await generate({
-    ...{ object, refresh, ctx, adopted, haveSourcesMoved: versions.differFrom(sources) },
+    ...inputs,
+    adopted,
+    haveSourcesMoved: versions.differFrom(sources),
     render: (values) => compose(inputs, fetched, values),
-    ownTarget: () => target.own(),
   });
   const { content, missing, warnings, isGone } = rendered;
   checkSize(content.data);

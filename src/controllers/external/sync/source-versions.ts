@@ -1,4 +1,4 @@
-// Which version of each source a target holds, from one pass to the next.
+// Which version of each source a target holds, from one reconcile to the next.
 import type { Supply, SupplyOptions } from '../../../extensions/rollout-policy/api.ts';
 import { TerminalError } from '../../../shared/index.ts';
 import type { SourceInUse, SyncStatus } from '../kinds/sync.ts';
@@ -18,7 +18,7 @@ export class SourceVersions {
   readonly #last: Map<string, SourceInUse>;
   readonly #keeps: boolean;
   readonly #time: string;
-  /** What this pass was told of the sources that are held or delayed. */
+  /** What this reconcile was told of the sources that are held or delayed. */
   readonly #withheld = new Map<string, SourceInUse>();
 
   /** Unless it `keeps` them, the target is to be made as a new one is. */
@@ -49,7 +49,7 @@ export class SourceVersions {
     );
   }
 
-  /** Throws if the pass cannot go on without a version that is withheld. */
+  /** Throws if the reconcile cannot go on without a version that is withheld. */
   note(
     key: string,
     source: SourceId,
@@ -88,7 +88,7 @@ export class SourceVersions {
   }
 }
 
-/** Less what only the pass that wrote it could vouch for. */
+/** Less what only the reconcile that wrote it could vouch for. */
 export function lasting({ sources, ...status }: SyncStatus): SyncStatus {
   const held = sources?.filter(({ withheld, revision }) => !withheld || revision !== undefined);
   return {

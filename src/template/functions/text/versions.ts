@@ -38,8 +38,8 @@ class Version extends Struct {
     const fields = { Major, Minor, Patch, Prerelease, Metadata, Original, String: this.text() };
     const field = new Map<string, Value>(Object.entries(fields)).get(name);
     if (field !== undefined) return define([], () => field);
-    const verdict = comparisons.get(name);
-    return verdict && define([version], ([other]) => verdict(compare(this, other)));
+    const resultOf = comparisons.get(name);
+    return resultOf && define([version], ([other]) => resultOf(compare(this, other)));
   }
 }
 
@@ -104,7 +104,7 @@ function holds({ operator, bound, given }: Term, candidate: Version): boolean {
     bound.numbers.slice(0, count).every((number, index) => number === candidate.numbers[index]);
   const isWithin = given === 3 ? order === 0 : shares(given);
   const leading = bound.numbers.findIndex((number) => number > 0n) + 1;
-  const verdicts: Record<string, boolean> = {
+  const results: Record<string, boolean> = {
     '<': order < 0,
     '>=': order >= 0,
     '>': order > 0 && !isWithin,
@@ -114,7 +114,7 @@ function holds({ operator, bound, given }: Term, candidate: Version): boolean {
     '~': order >= 0 && shares(leading === 0 && given === 3 ? 0 : Math.min(given, 2)),
   };
   const usual = operator.replace(/^=([<>])/, '$1=').replace('~>', '~');
-  return verdicts[usual] ?? (order >= 0 && isWithin);
+  return results[usual] ?? (order >= 0 && isWithin);
 }
 
 function compare(a: Version, b: Version): number {
