@@ -25,6 +25,8 @@ const listOf = (schema: z.ZodType<string>): z.ZodArray<z.ZodType<string>> =>
   z.array(orToken(schema));
 
 const { shape } = Grant;
+// In Lambda, a port of 127.0.0.1 hands out the function's invocations.
+const Server = shape.servers.unwrap().element.regex(/[^*]$/, 'A server has one port');
 const KeyPattern = shape.secretsManager.unwrap().element;
 
 /** Any other field is a provider's. Only the built app tells which those are. */
@@ -35,7 +37,7 @@ export const AnyGrant = z
     accounts: listOf(shape.accounts.unwrap().element).min(1).optional(),
     regions: listOf(shape.regions.unwrap().element).min(1).optional(),
     roles: listOf(shape.roles.unwrap().element).default([]),
-    servers: listOf(shape.servers.unwrap().element).default([]),
+    servers: listOf(Server).default([]),
   })
   .catchall(z.array(z.string()).optional());
 type AnyGrant = z.infer<typeof AnyGrant>;

@@ -22,7 +22,7 @@ export class Child {
   constructor({ command, args, env, log, ipc }: ChildOptions) {
     const output = openSync(log, 'a');
     const child = spawn(command, args, {
-      env,
+      env: { NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE, ...env },
       stdio: ['ignore', output, output, ipc ? 'ipc' : 'ignore'],
     });
     closeSync(output);

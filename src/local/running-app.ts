@@ -36,9 +36,9 @@ export class RunningApp {
     this.build = build;
   }
 
-  async reload(stack: Stack): Promise<void> {
+  async reload(stack: Stack, given?: BuiltApp): Promise<void> {
     const { clusters, releases, signal } = stack;
-    const [last, next] = [this.build, await this.#rebuild(signal)];
+    const [last, next] = [this.build, given ?? (await this.#rebuild(signal))];
     const hasSameChart = isDeepStrictEqual(
       [last.crds, last.installs, last.access],
       [next.crds, next.installs, next.access],

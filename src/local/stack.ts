@@ -1,4 +1,5 @@
 import { delimiter, join, resolve } from 'node:path';
+import { anyLoopbackPort } from '../shared/kit/cluster.ts';
 import type { Settings } from '../shared/runtime/settings.ts';
 import { finishAll } from '../shared/util/waiting.ts';
 import { buildApp, type BuiltApp } from '../tools/build/build-app.ts';
@@ -43,8 +44,12 @@ export interface StackOptions {
   built?: { app: BuiltApp; common: CommonBundles };
   /** Files or folders with other projects' CRDs, to install in every cluster. */
   crds?: readonly string[];
-  /** Whether to run Vault and Consul too, and grant them to every cluster. Default: false. */
+  /** Whether to run Vault and Consul too. Default: false. */
   servers?: boolean;
+  /** Whether to grant every server on 127.0.0.1, and not just Vault and Consul. Default: true. */
+  grantsLoopback?: boolean;
+  /** Whether the API servers have their watch cache, which takes most of an idle stack's CPU. Default: true. */
+  watchCache?: boolean;
   /** Where the stack's folder goes. Default: `.outrigger`. */
   root?: string;
   settings?: Partial<Settings>;
@@ -77,8 +82,8 @@ export interface Stack {
   idle(timeoutMs?: number): Promise<void>;
   /** Starts another cell of the same app, which knows these clusters. Their watchers stay with the first. */
   addCell(name: string, clusters: readonly ControlPlane[]): Promise<LocalCell>;
-  /** Builds the app again and puts it in place. If that fails, the last good build runs on. */
-  reload(): Promise<void>;
+  /** Puts a build in place, by default a new one of the app. If that fails, the last good build runs on. */
+  reload(build?: BuiltApp): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -108,7 +113,7 @@ export async function startStack(options: StackOptions = {}): Promise<Stack> {
       signal: site.signal,
       component,
       idle,
-      reload: () => app.reload(stack),
+      reload: (given) => app.reload(stack, given),
       stop: () => site.stop(),
     };
     return stack;
@@ -142,7 +147,7 @@ async function startParts(
 
   progress?.(`Starting the clusters (${names.join(', ')}) and the stand-ins for AWS`);
   const starting = [
-    startKubernetes(site, names, installs),
+    startKubernetes(site, names, installs, options),
     ensureStandIns((step) => progress?.(step), site.signal)
       .then((folder) => startStandIns(site, folder))
       .then((ports) => Front.start(site, ports)),
@@ -157,7 +162,8 @@ async function startParts(
   const aws = clientOptions(front.url, 'admin');
   const origins = servers ? [servers.vault.url, servers.consul.url] : [];
   const settingsOf = (cluster: string): ClusterSettings => ({
-    servers: origins,
+    servers: options.grantsLoopback === false ? origins : anyLoopbackPort,
+    ownFields: Object.keys(app.build.ownProviders.grantFields),
     hub: cluster === names[0],
     propagationDelay: options.propagationDelays?.get(cluster),
   });
@@ -211,11 +217,13 @@ async function startKubernetes(
   site: Site,
   names: readonly string[],
   installs: readonly Installable[],
+  { watchCache = true }: StackOptions,
 ): Promise<ControlPlane[]> {
   const shared = {
     installs,
+    watchCache,
     certificate: await makeCertificate(site),
-    etcdUrl: await startEtcd(site),
+    etcdUrl: await startEtcd(site, watchCache),
   };
   return finishAll(names.map((name) => startControlPlane(site, name, shared)));
 }

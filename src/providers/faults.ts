@@ -12,16 +12,12 @@ export const invalidBackend = (message: string): TerminalError =>
   new TerminalError('InvalidBackend', message);
 
 /** The cause is a code or words of ours. A store's own message might quote anything. */
-export function unavailable(
-  action: string,
-  cause: string,
-  mend = 'It will be tried again.',
-): Error {
-  return new RetryableError('BackendUnavailable', `Cannot ${action} (${cause}). ${mend}`);
+export function unavailable(action: string, cause: string, fix = 'It will be tried again.'): Error {
+  return new RetryableError('BackendUnavailable', `Cannot ${action} (${cause}). ${fix}`);
 }
 
-export function denied(action: string, cause: string, mend: string): Error {
-  return new RetryableError('AccessDenied', `Cannot ${action} (${cause}). ${mend}`);
+export function denied(action: string, cause: string, fix: string): Error {
+  return new RetryableError('AccessDenied', `Cannot ${action} (${cause}). ${fix}`);
 }
 
 /** What a provider or a generator throws by accident may quote a value, so only its name and stack go on. */

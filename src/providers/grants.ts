@@ -43,10 +43,12 @@ export interface Statement {
 export function authorize(tenant: Tenant, needs: Needs): void {
   for (const [field, names] of Object.entries(needs)) {
     const patterns = grantsOf(tenant).flatMap((grant) => grant[field] ?? []);
-    // A `*` in an origin could stand for the dots of somebody else's host.
+    // A `*` in an origin stands only for a port, as in a host it could match somebody else's.
     const isGranted = (name: string): boolean =>
       patterns.some((each) =>
-        field === 'servers' ? each === name : matches(expand(each, tenant), name),
+        field === 'servers'
+          ? [name, name.replace(/:\d+$/, ':*')].includes(each)
+          : matches(expand(each, tenant), name),
       );
     const refused = names.find((name) => !isGranted(name));
     if (refused !== undefined) throw forbidden(tenant, `the ${field.replace(/s$/, '')} ${refused}`);

@@ -7,7 +7,7 @@ export interface Login<T> {
   seconds: number;
 }
 
-/** A login is given up this early, so that none expires between two calls of a pass. */
+/** A login is given up this early, so that none expires between two calls of a reconcile. */
 const usedShare = 0.9;
 
 /** Keeps logins until they expire. Those who ask at the same time share one. */

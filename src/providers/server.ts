@@ -109,8 +109,8 @@ export class Server {
     );
     if (!answer) throw unavailable(call.action, `the answer is over ${maxAnswerBytes} bytes`);
     if (answer.status < 300 || answer.status >= 400) return answer;
-    const mend = 'No redirect is followed: name the server that answers.';
-    throw unavailable(call.action, `HTTP ${answer.status}`, mend);
+    const fix = 'No redirect is followed: name the server that answers.';
+    throw unavailable(call.action, `HTTP ${answer.status}`, fix);
   }
 
   async #exchange(call: Call, signal: AbortSignal): Promise<Answer | undefined> {

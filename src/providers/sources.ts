@@ -138,7 +138,7 @@ async function readNames(
   for await (const listed of store.list?.(search, signal) ?? []) {
     if (listed) found.set(listed.name, listed);
     if (++seen <= maxNames) continue;
-    // With no listing there is no version to check, so only a retry would notice the mend.
+    // With no listing there is no version to check, so only a retry would notice the fix.
     throw new RetryableError(
       'TooManyMatches',
       `${store.title} has over ${maxNames} keys under ${JSON.stringify(search.path)}. Give a longer path.`,

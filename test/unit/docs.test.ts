@@ -8,7 +8,9 @@ import { usages } from '../../examples/tutorial/usage.ts';
 import { crdsOf } from '../../src/tools/build/crds.ts';
 
 test.each(
-  ['controllers', 'kinds', 'deploy', 'apply', 'references'].map((name) => `docs/${name}.md`),
+  ['controllers', 'kinds', 'deploy', 'apply', 'references', 'providers'].map(
+    (name) => `docs/${name}.md`,
+  ),
 )('every snippet of %s stands in the type-checked file that is linked before it', (page) => {
   const parts = readFileSync(page, 'utf8').split(/^```ts\n([^]*?)^```$/m);
   expect(parts.length).toBeGreaterThan(1);

@@ -49,6 +49,8 @@ export const cellNamed = (name: string): CellParts => ({
 
 export type ClusterSettings = Pick<Registration, 'hub' | 'propagationDelay'> & {
   servers: string[];
+  /** The grant fields that the app's providers add. */
+  ownFields?: string[];
 };
 
 const keys = ['shared/*', '${cluster}/*', 'teams/${namespace}/*'];
@@ -145,7 +147,7 @@ export async function registerCluster(
   aws: ClientOptions,
   { names, tables }: CellParts,
   { name, logins }: ControlPlane,
-  { servers, hub, propagationDelay }: ClusterSettings,
+  { servers, ownFields = [], hub, propagationDelay }: ClusterSettings,
 ): Promise<Queue> {
   const queue = await createQueue(aws, names.queues(name), queueSettings.cluster);
   const secretId = `${kubeconfigFolder}${names.cell === localCell.names.cell ? '' : `${names.cell}/`}${name}`;
@@ -161,7 +163,9 @@ export async function registerCluster(
     access: { type: 'kubeconfig', secretId, roleArn: roleArn('access'), region },
     lease: { namespace: installation.namespace, name: installation.name },
     readerRoleArn: roleArn('reader'),
-    grants: [{ ...awsGrant, servers }],
+    grants: [
+      { ...awsGrant, ...Object.fromEntries(ownFields.map((name) => [name, keys])), servers },
+    ],
     ...(hub && { hub }),
     ...(propagationDelay !== undefined && { propagationDelay }),
   } satisfies Registration);

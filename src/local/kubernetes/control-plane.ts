@@ -24,6 +24,7 @@ export interface Shared {
   etcdUrl: string;
   certificate: Certificate;
   installs: readonly Installable[];
+  watchCache: boolean;
 }
 
 const auditPolicy = {
@@ -104,6 +105,8 @@ async function startApiServer(site: Site, name: string, shared: Shared): Promise
         `--tls-cert-file=${certFile}`,
         `--tls-private-key-file=${keyFile}`,
         '--authorization-mode=RBAC',
+        // Without the cache a watch gets no bookmarks, and so could not resume after a compaction.
+        ...(shared.watchCache ? [] : ['--watch-cache=false', '--etcd-compaction-interval=0']),
         '--allow-privileged=true',
         '--enable-priority-and-fairness=false',
         '--enable-admission-plugins=OwnerReferencesPermissionEnforcement',

@@ -4,7 +4,7 @@ import { Program } from '../program.ts';
 import { freePort, localUrl, type Site } from '../site.ts';
 
 /** Returns its URL. */
-export async function startEtcd(site: Site): Promise<string> {
+export async function startEtcd(site: Site, hasWatchCache: boolean): Promise<string> {
   const url = localUrl(await freePort());
   const peerUrl = localUrl(await freePort());
   await site.launch(
@@ -20,8 +20,8 @@ export async function startEtcd(site: Site): Promise<string> {
         `--initial-cluster=default=${peerUrl}`,
         // Its data goes with the stack.
         '--unsafe-no-fsync',
-        // Without it, a watch that gives no resourceVersion fails after three seconds.
-        '--experimental-watch-progress-notify-interval=2s',
+        // A watch that gives no resourceVersion fails if the cache has not caught up in three seconds.
+        ...(hasWatchCache ? ['--experimental-watch-progress-notify-interval=2s'] : []),
       ],
       isReady: () => answers(`${url}/health`),
     }),

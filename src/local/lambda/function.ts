@@ -10,7 +10,8 @@ import type { Invocation, Reply } from './sandbox-main.ts';
 /** A bundle, run as Lambda runs it: in processes that are reused, and killed when they overrun. */
 export class LocalFunction {
   readonly name: string;
-  readonly #env: Record<string, string>;
+  /** Each process gets it as it starts. */
+  readonly env: Record<string, string>;
   readonly #log: string;
   readonly #all = new Set<Child>();
   #bundle: string;
@@ -24,7 +25,7 @@ export class LocalFunction {
   ) {
     this.name = name;
     this.#bundle = bundle;
-    this.#env = { ...env, AWS_LAMBDA_FUNCTION_NAME: name };
+    this.env = { ...env, AWS_LAMBDA_FUNCTION_NAME: name };
     this.#log = site.workspace.logOf(name);
   }
 
@@ -67,7 +68,7 @@ export class LocalFunction {
     const sandbox = new Child({
       command: process.execPath,
       args: [ownModule('src/local/lambda/sandbox-main.ts'), join(bundle, 'index.mjs')],
-      env: this.#env,
+      env: this.env,
       log: this.#log,
       ipc: true,
     });

@@ -1,4 +1,5 @@
 // Lambda's side of one execution environment: loads a bundle, and runs one invocation at a time.
+import { flushCompileCache } from 'node:module';
 import { pathToFileURL } from 'node:url';
 
 export interface Invocation {
@@ -31,4 +32,6 @@ process.on('message', ({ event, requestId, deadline }: Invocation) => {
   );
 });
 process.on('disconnect', () => process.exit());
+// With NODE_COMPILE_CACHE set. A sandbox is killed, and so would never write it.
+flushCompileCache();
 reply({ ok: true });

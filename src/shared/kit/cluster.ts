@@ -19,10 +19,13 @@ const RolePattern = KeyPattern.regex(
   'A role is an ARN, such as arn:aws:iam::111111111111:role/team-*',
 );
 
+/** Only the local stack has these among its servers. */
+export const anyLoopbackPort = ['http://127.0.0.1:*', 'https://127.0.0.1:*'];
+
 const Origin = z
   .string()
   .refine(
-    (text) => URL.parse(text)?.origin === text,
+    (text) => URL.parse(text)?.origin === text || anyLoopbackPort.includes(text),
     'A server is an origin, such as https://vault.example.com:8200, with no path or default port',
   );
 

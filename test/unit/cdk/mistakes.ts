@@ -65,6 +65,7 @@ export default function mistakes() {
     ['No grant can cover', 'a', granting({ secretsManager: ['outrigger_clusters/*'] })],
     ['starts with a slash', 'a', granting({ parameterStore: ['shared/*'] })],
     ['No policy can name an alias', 'a', granting({ secretsManager: ['*'], kmsKeys: ['alias/k'] })],
+    ['has one port', 'a', granting({ servers: ['http://127.0.0.1:*'] })],
     ['is an origin', 'a', granting({ servers: ['https://vault.example.com/v1'] })],
     ['Name the secret outrigger_clusters/', 'a', { kubeconfig: { secretName: 'shared/a' } }],
     ['Give oidcProviderArn', 'a', { kubeconfig: { secretName: 'outrigger_clusters/a' } }],
