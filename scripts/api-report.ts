@@ -62,7 +62,7 @@ function isCurrent(report: string, entries: string[], includeForgottenExports: b
 rmSync(scratch, { recursive: true, force: true });
 execFileSync(
   'tsc',
-  ['--project', 'tsconfig.dist.json', '--emitDeclarationOnly', '--outDir', scratch],
+  ['--project', 'tsconfig.dist.json', '--emitDeclarationOnly', '--noCheck', '--outDir', scratch],
   { stdio: 'inherit' },
 );
 

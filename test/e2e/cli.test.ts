@@ -81,6 +81,10 @@ test('the example runs, the hints work, and a signal ends every process', async 
   inEnv('vault kv put secret/db password=from-vault; consul kv put db/password from-consul');
   expect(inEnv('vault kv get -field=password secret/db')).toBe('from-vault');
   expect(inEnv('curl -s "$CONSUL_HTTP_ADDR/v1/kv/db/password?raw"')).toBe('from-consul');
+  inEnv(`kubectl apply -f - <<EOF
+    { apiVersion: outrigger.dev/v1, kind: ExternalBackend, metadata: { name: consul },
+      spec: { provider: { consul: { server: "$CONSUL_HTTP_ADDR" } } } }\nEOF`);
+  inEnv('kubectl wait externalbackend/consul --for=condition=Ready');
   expect(readFileSync(join(dirname(envFile), 'logs/vault-audit.log'), 'utf8')).toContain(
     '"path":"secret/data/db"',
   );

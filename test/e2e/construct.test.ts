@@ -17,8 +17,8 @@ const unseen = {
 };
 
 const suites = readdirSync('test/e2e')
-  .filter((file) => file.endsWith('.test.ts') && file !== 'construct.test.ts')
-  .map((file) => file.replace('.test.ts', ''));
+  .filter((name) => existsSync(`test/e2e/${name}/index.ts`))
+  .concat('cli', 'installed');
 let records;
 /** Each request of one of the cell's roles, with the deployments that its stack stood for. */
 let requests;
@@ -28,9 +28,9 @@ let commands;
 
 beforeAll(async () => {
   const missing = () => suites.filter((name) => !existsSync(recordFile(name)));
-  // The other worker may still be at its last file. If more are missing, they were not run.
-  if (missing().length > 1)
-    throw new Error(`Run all of test/e2e. ${missing().join(', ')} did not.`);
+  // The other worker may still be at its last file.
+  const unrun = missing().filter((name) => !existsSync(`${recordFile(name)}.new`));
+  if (unrun.length > 1) throw new Error(`Run all of test/e2e. ${unrun.join(', ')} did not.`);
   await eventually(() => expect(missing()).toEqual([]), 400_000);
   records = Object.fromEntries(suites.map((name) => [name, recordOf(name)]));
   const all = Object.entries(records).flatMap(([suite, { entries, requests = [] }]) => {

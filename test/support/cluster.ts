@@ -21,6 +21,12 @@ export function jsonLines(file) {
   return parsedLogs.get(file).lines;
 }
 
+/** From now on, `jsonLines` gives only what is added. */
+export function forgetLines(file) {
+  jsonLines(file);
+  parsedLogs.get(file).lines = [];
+}
+
 /** A kind, given as one or by name: Kubernetes's if it has one of that name, and else ours. */
 export function resourceOf(kind) {
   if (typeof kind !== 'string') return kind;

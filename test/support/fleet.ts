@@ -2,42 +2,31 @@ import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { SecretsManager } from '@aws-sdk/client-secrets-manager';
 import { SQS } from '@aws-sdk/client-sqs';
 import { SSM } from '@aws-sdk/client-ssm';
-import { DynamoDBDocument, paginateScan } from '@aws-sdk/lib-dynamodb';
+import { DynamoDBDocument } from '@aws-sdk/lib-dynamodb';
 import { afterAll, afterEach, beforeAll, expect } from '@jest/globals';
 import { tables } from '../../src/local/aws/resources.ts';
 import { startStack } from '../../src/local/stack.ts';
 import { digest } from '../../src/shared/util/digest.ts';
 import { subjectOf } from '../../src/shared/messages/cluster-message.ts';
 import { keyOf, keyText } from '../../src/shared/messages/key.ts';
-import { Recorder } from './aws/aws-calls.ts';
+import { Recorder, announceRecord } from './aws/aws-calls.ts';
+import { forgetLines, jsonLines, Namespace, resourceOf } from './cluster.ts';
+import { deleteObjectsAfter, revisionOf, rowsOf, snapshotOfAws } from './reset.ts';
 import { built } from './builds.ts';
-import { jsonLines, Namespace, resourceOf } from './cluster.ts';
 import { eventually } from './eventually.ts';
 
-/** A local stack for the tests of one file. Its logs stay under `.outrigger/test/<name>`. */
+const quickSettings = {
+  heartbeatSeconds: 2,
+  shortestCheckSeconds: 1,
+  recheckSeconds: 900,
+  relistSeconds: 900,
+};
+
+/** A local stack for the suites of one file. Its logs stay under `.outrigger/test/<name>`. */
 export function useFleet(name, options = {}) {
-  const fleet = new Fleet();
-  beforeAll(async () => {
-    const settings = {
-      heartbeatSeconds: 2,
-      shortestCheckSeconds: 1,
-      recheckSeconds: 900,
-      relistSeconds: 900,
-      ...options.settings,
-    };
-    const root = `.outrigger/test/${name}`;
-    const given = { settings, root, built: await built(options.app), onCall: fleet.recorder.hear };
-    fleet.attach(await startStack({ ...options, ...given }));
-    await fleet.noteEntries();
-    await fleet.stack.idle();
-  });
+  const fleet = new Fleet({ ...options, root: `.outrigger/test/${name}` });
   afterEach(() => fleet.mend());
-  afterAll(async () => {
-    if (!fleet.stack) return;
-    await fleet.stack.stop();
-    const logs = ['reconcile', 'notify'].map((each) => fleet.stack.workspace.logOf(each));
-    fleet.recorder.save(name, logs.flatMap(jsonLines));
-  });
+  afterAll(() => fleet.stack?.stop());
   return fleet;
 }
 
@@ -45,16 +34,71 @@ class Fleet {
   /** Every call to AWS but the polls, in order. */
   calls = [];
   recorder = new Recorder();
+  #options;
+  #app;
+  #revision;
+  #restoreAws;
   #namespaces = 0;
   #stopped = new Set();
 
-  attach(stack) {
+  constructor(options) {
+    this.#options = options;
+  }
+
+  /** A suite gets the stack as if it were new, with these settings. The default app is the stack's. */
+  startSuite(name, { app = this.#options.app, settings } = {}) {
+    announceRecord(name);
+    beforeAll(async () => {
+      const all = { ...quickSettings, ...settings };
+      await (this.stack ? this.#reset(app, all) : this.#start(app, all));
+      this.#app = app;
+      await this.noteEntries();
+      await this.stack.idle();
+      this.#revision = await revisionOf(this.stack);
+    });
+    afterAll(() => this.recorder.save(name, this.#logs.slice(0, 2).flatMap(jsonLines)));
+  }
+
+  async #start(app, settings) {
+    const stack = await startStack({
+      ...this.#options,
+      ...{ app, settings, built: await built(app), onCall: this.recorder.hear },
+      watcherSettings: { heartbeatSeconds: quickSettings.heartbeatSeconds },
+      grantsLoopback: false,
+      watchCache: false,
+    });
     this.stack = stack;
     this.secrets = new SecretsManager(stack.aws);
     this.parameters = new SSM(stack.aws);
     this.sqs = new SQS(stack.aws);
     this.dynamo = DynamoDBDocument.from(new DynamoDBClient(stack.aws));
     stack.front.on('call', (call) => call.caller === 'lambda' || this.calls.push(call));
+    this.#restoreAws = await snapshotOfAws(this);
+  }
+
+  async #reset(app, settings) {
+    const { stack } = this;
+    const watchers = stack.clusters.map(({ name }) => `watcher-${name}`);
+    const inAll = (verb, names) => Promise.all(names.map((name) => stack.component(name)[verb]()));
+    await inAll('stop', [...watchers, 'eventbridge', 'reconcile', 'notify']);
+    this.recorder.isPaused = true;
+    await Promise.all([deleteObjectsAfter(stack, this.#revision), this.#restoreAws()]);
+    this.recorder.restart();
+    this.calls.length = 0;
+    this.#logs.forEach(forgetLines);
+    for (const { env } of Object.values(stack.functions))
+      env.OUTRIGGER_SETTINGS = JSON.stringify(settings);
+    if (app !== this.#app) await stack.reload((await built(app)).app);
+    await inAll('start', [...watchers, 'eventbridge', 'reconcile', 'notify']);
+  }
+
+  /** The functions' come first. */
+  get #logs() {
+    const { workspace, clusters } = this.stack;
+    return [
+      ...['reconcile', 'notify'].map((name) => workspace.logOf(name)),
+      ...clusters.flatMap(({ name, auditLog }) => [auditLog, workspace.logOf(`watcher-${name}`)]),
+    ];
   }
 
   cluster(name) {
@@ -186,9 +230,8 @@ class Fleet {
     }));
   }
 
-  async ledgerRows() {
-    const pages = paginateScan({ client: this.dynamo }, { TableName: tables.ledgerTable });
-    return (await Array.fromAsync(pages)).flatMap(({ Items }) => Items);
+  ledgerRows() {
+    return rowsOf(this.dynamo, tables.ledgerTable);
   }
 
   async noteEntries() {

@@ -2,7 +2,8 @@ import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
 import { appliedFields } from '../../../src/shared/apply/field-sets.ts';
 import { ConfigMap } from '../../../src/shared/kinds.ts';
 import { KubeClient } from '../../../src/shared/kube/client.ts';
-import { Password } from '../../../src/template/crypto/password-encryption.ts';
+import { generatorKindOf } from '../../../src/controllers/external/kinds/generators.ts';
+import { password } from '../../../src/generators/password.ts';
 
 const otherUid = '00000000-0000-0000-0000-000000000000';
 const refused = (call, status) => expect(call).rejects.toMatchObject({ status });
@@ -11,6 +12,8 @@ const condition = (type) => ({
   ...{ type, status: 'True', reason: 'Done', message: '' },
   ...{ observedGeneration: 1, lastTransitionTime: '2026-01-01T00:00:00Z' },
 });
+
+export const Password = generatorKindOf(password);
 
 export default function apiServer(open) {
   let kube, namespace, ending;

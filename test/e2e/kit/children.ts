@@ -147,11 +147,11 @@ export default function children(fleet) {
     const role = { apiVersion: `${rbac}/v1`, kind: 'ClusterRole', metadata: { name: abroad.name } };
     const ns = await crate([configMap('near'), configMap('far', { namespace: abroad.name }), role]);
     await fleet.stack.idle();
-    await fleet.stop('watcher-solo');
+    await fleet.stop('watcher-east');
     await ns.delete('Crate', 'c');
     expect(await ns.get('ClusterRole', abroad.name)).toBeDefined();
 
-    await fleet.start('watcher-solo');
+    await fleet.start('watcher-east');
     await ns.expectGone('Crate', 'c');
     expect([
       await abroad.get('ConfigMap', 'far'),
@@ -366,7 +366,7 @@ export default function children(fleet) {
     };
     const moods = [...Object.keys(failing), 'forget', 'fine'];
     await fleet.stack.idle();
-    await fleet.stop('watcher-solo');
+    await fleet.stop('watcher-east');
     const Records = [];
     for (const mood of moods) {
       await ns.apply('Crate', mood, { spec: { mood, outcome: { children: [configMap(mood)] } } });

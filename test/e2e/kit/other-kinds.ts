@@ -43,7 +43,7 @@ export default function otherKinds(fleet) {
     const ns = await account('x');
     const theirs = await ns.apply('ConfigMap', 'theirs');
     const entry = {
-      cluster: 'solo',
+      cluster: 'east',
       apiVersion: 'v1',
       kind: 'ConfigMap',
       namespace: ns.name,

@@ -2,6 +2,7 @@ import { expect, jest } from '@jest/globals';
 import { Command } from 'commander';
 import { addFleetCommands } from '../../../src/cli/fleet/commands.ts';
 import { outrigger } from '../../support/programs/cli.ts';
+import { emptyTable } from '../../support/reset.ts';
 
 /** Every value of these tests has it, and no command may print one. */
 export const mark = 'VALUE';
@@ -58,12 +59,7 @@ const entryOf = (sk) => ({ TableName: 'outrigger-registry', Key: { pk: 'cluster'
 
 export async function emptyLedger(fleet) {
   await fleet.stack.idle();
-  const rows = await fleet.ledgerRows();
-  await Promise.all(
-    rows.map(({ pk, sk }) =>
-      fleet.dynamo.delete({ TableName: 'outrigger-ledger', Key: { pk, sk } }),
-    ),
-  );
+  await emptyTable(fleet.dynamo, 'outrigger-ledger');
 }
 
 export async function stageOf(fleet, cluster, key) {

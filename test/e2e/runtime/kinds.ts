@@ -14,7 +14,7 @@ import { eventually } from '../../support/eventually.ts';
 import { generate } from '../../support/generate.ts';
 
 export default function kindTests(fleet) {
-  const call = (...request) => new Namespace(fleet.cluster('solo'), 'default').call(...request);
+  const call = (...request) => new Namespace(fleet.cluster('east'), 'default').call(...request);
 
   function send(method, kind, content, query) {
     const object = {
@@ -50,7 +50,7 @@ export default function kindTests(fleet) {
     test('is what the generator makes of the real API server', () => {
       const { env, workspace } = fleet.stack;
       const fresh = join(workspace.state, 'kinds');
-      execFileSync(process.execPath, ['src/tools/generate/built-in/update.ts', 'solo', fresh], {
+      execFileSync(process.execPath, ['src/tools/generate/built-in/update.ts', 'east', fresh], {
         env: { KUBECONFIG: env.KUBECONFIG },
       });
       const filesIn = (folder) =>
@@ -68,7 +68,7 @@ export default function kindTests(fleet) {
       })
         .trim()
         .split('\n')
-        .filter((name) => !/(outrigger\.dev|example\.com)$/.test(name));
+        .filter((name) => !/(outrigger\.dev|example\.(com|org))$/.test(name));
       const exported = Object.values(kinds).map(({ plural, apiVersion }) =>
         [plural, ...apiVersion.split('/').slice(0, -1)].join('.'),
       );
@@ -260,7 +260,7 @@ export default function kindTests(fleet) {
     beforeAll(() => install(parse(readFileSync(file, 'utf8'))));
 
     test('writes what the file of the same CRD gives', () => {
-      const { stdout } = fromCluster('--context', 'solo', '--crd', 'toys.example.com');
+      const { stdout } = fromCluster('--context', 'east', '--crd', 'toys.example.com');
       expect(stdout).toContain('export interface Gadget {');
       expect(stdout).toBe(generate([file]).stdout);
     });
@@ -275,11 +275,11 @@ export default function kindTests(fleet) {
     });
 
     test("gives the server's reason when it may not list CRDs", async () => {
-      const login = kubeconfigOf([fleet.cluster('solo').logins.watcher]);
+      const login = kubeconfigOf([fleet.cluster('east').logins.watcher]);
       const kubeconfig = await fleet.stack.workspace.write('unprivileged.yaml', login);
       const { stderr } = generate(['--from-cluster'], { kubeconfig });
       expect(stderr).toMatch(
-        /\(context solo\): 403 .*cannot list resource "customresourcedefinitions"/,
+        /\(context east\): 403 .*cannot list resource "customresourcedefinitions"/,
       );
     });
   });

@@ -5,6 +5,9 @@ import { account } from '../../../src/local/aws/account.ts';
 
 export const recordFile = (name) => join(process.env.OUTRIGGER_TEST_SCRATCH, `calls-${name}.json`);
 
+/** Says that a record is to come. */
+export const announceRecord = (name) => writeFileSync(`${recordFile(name)}.new`, '');
+
 function save(name, record) {
   writeFileSync(`${recordFile(name)}.new`, JSON.stringify(record));
   renameSync(`${recordFile(name)}.new`, recordFile(name));
@@ -48,6 +51,13 @@ export class Recorder {
       this.#requests.set(JSON.stringify(request), request);
     }
   };
+
+  /** For the next suite, which has the same queues and tables. */
+  restart() {
+    this.isPaused = false;
+    this.entries = [];
+    this.#requests.clear();
+  }
 
   /** The role that an access key was issued for, if STS issued it. */
   roleOf(key) {

@@ -11,6 +11,8 @@ export default async function install() {
   const scratch = mkdtempSync(join(tmpdir(), 'outrigger-test-'));
   process.env.OUTRIGGER_TEST_SCRATCH = scratch;
   process.on('exit', () => rmSync(scratch, { recursive: true }));
+  // The tests start hundreds of Node processes, of a few programs.
+  process.env.NODE_COMPILE_CACHE = join(scratch, 'compile-cache');
   // For esbuild, which otherwise spends a fifth of its time collecting garbage.
   process.env.GOGC = '400';
   await ensureTools((step) => console.error(`\n${step}`));

@@ -1,10 +1,10 @@
 import Sequencer from '@jest/test-sequencer';
 
 const order = [
-  /e2e\/(installed|backends|outages)/,
-  /e2e\/(operate|sync|access)/,
+  /e2e\/fleet/,
+  /e2e\/(controllers|installed)/,
   /e2e\/(?!construct)/,
-  /contract\/|formats\/objects|website\/stack|unit\/(simulation|cdk|build)/,
+  /website\/stack|unit\/.*(simulation|cdk|build)/,
   /^(?!.*e2e\/construct)/,
   /./,
 ];

@@ -6,6 +6,7 @@ import { text } from 'node:stream/consumers';
 /** It never sees the kubeconfig or the keys of whoever runs the tests. */
 const bare = {
   PATH: process.env.PATH,
+  NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE,
   HOME: '/no/home',
   KUBECONFIG: '/no/kubeconfig',
   AWS_EC2_METADATA_DISABLED: 'true',

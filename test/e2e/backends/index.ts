@@ -1,0 +1,55 @@
+import { afterAll, afterEach, beforeAll, describe } from '@jest/globals';
+import { Relay } from '../../support/relay.ts';
+import aws from './aws.ts';
+import badInput from './bad-input.ts';
+import consul from './consul.ts';
+import contract from './contract.ts';
+import history from './history.ts';
+import parameterStore from './parameter-store.ts';
+import { callServer, storesOf } from './stores.ts';
+import vaultTokens from './vault-tokens.ts';
+import vault from './vault.ts';
+
+export default function suite(fleet) {
+  fleet.startSuite('backends');
+
+  const relays = {};
+  const inUse = [];
+
+  beforeAll(async () => {
+    const { servers } = fleet.stack;
+    for (const name of ['vault', 'consul']) relays[name] = await Relay.start(servers[name].url);
+    await fleet.grant({ servers: [relays.vault.url, relays.consul.url] });
+    await callServer(servers.vault, 'PUT', 'sys/mounts/old/kv', { type: 'kv' });
+  });
+
+  // What is checked every second would keep the queues from running empty.
+  afterEach(async () => {
+    for (const relay of Object.values(relays)) relay.intercept = undefined;
+    for (const namespace of inUse.splice(0)) await namespace.delete('ExternalSecret');
+  });
+
+  afterAll(() => Object.values(relays).forEach((relay) => relay.stop()));
+
+  /** A new namespace with the backend `store`, and Vault's root token in the Secret `tokens`. */
+  async function tenantOf(provider) {
+    const [namespace] = await fleet.namespaces();
+    inUse.push(namespace);
+    await namespace.apply('Secret', 'tokens', {
+      stringData: { vault: fleet.stack.servers.vault.token },
+    });
+    await namespace.apply('ExternalBackend', 'store', { spec: { provider } });
+    return namespace;
+  }
+
+  describe('bad input:', () => badInput(fleet));
+  describe('a backend in AWS', () => aws(fleet, tenantOf));
+  describe.each(Object.entries(storesOf(fleet, relays)))('%s', (_, store) =>
+    contract(fleet, store, tenantOf),
+  );
+  describe('the history of', () => history(fleet, relays));
+  describe('a folder in Parameter Store', () => parameterStore(fleet));
+  describe('Consul', () => consul(fleet, tenantOf));
+  describe("Vault's tokens:", () => vaultTokens(fleet, relays, tenantOf));
+  describe('Vault', () => vault(fleet, relays, tenantOf));
+}

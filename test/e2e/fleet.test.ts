@@ -1,0 +1,16 @@
+import { describe } from '@jest/globals';
+import { useFleet } from '../support/fleet.ts';
+import counts from './counts/index.ts';
+import isolation from './isolation/index.ts';
+import operate from './operate/index.ts';
+import outages from './outages/index.ts';
+import quiet from './quiet/index.ts';
+
+const fleet = useFleet('fleet', { servers: true });
+
+describe('counts:', () => counts(fleet));
+describe('quiet:', () => quiet(fleet));
+describe('isolation:', () => isolation(fleet));
+describe('outages:', () => outages(fleet));
+// Last, as it moves a cluster to another cell.
+describe('operate:', () => operate(fleet));
