@@ -20,4 +20,4 @@ data:
             return { status = health, message = ready.message }
           end
         end
-        return { status = "Progressing", message = "Waiting for the first pass." }
+        return { status = "Progressing", message = "Waiting for the first reconcile." }

@@ -5,7 +5,7 @@ import { clusterConnector } from '../src/hosts/aws/access/connect.ts';
 import { cell } from '../src/hosts/aws/cell.ts';
 import { sqsHandler } from '../src/hosts/aws/sqs-handler.ts';
 import { publishReconciles } from '../src/hosts/aws/telemetry.ts';
-import { Consumer } from '../src/hosts/cell/consumer.ts';
+import { consumer } from '../src/hosts/cell/consumer.ts';
 import { loggable } from '../src/shared/kube/errors.ts';
 import { Runtime } from '../src/shared/runtime/runtime.ts';
 
@@ -15,8 +15,8 @@ process.removeAllListeners('unhandledRejection').on('unhandledRejection', (error
 });
 
 const runtime = new Runtime(app, [placement, rolloutPolicy]);
-const consumer = new Consumer(cell, runtime, clusterConnector(cell));
+const handle = consumer(cell, runtime, clusterConnector(cell));
 
 export const handler = sqsHandler((batch, remainingMs) =>
-  consumer.handle(batch, remainingMs).finally(publishReconciles),
+  handle(batch, remainingMs).finally(publishReconciles),
 );

@@ -1,4 +1,4 @@
-{{- /* The mistakes that the schema cannot see, or cannot name the mend of. */}}
+{{- /* The mistakes that the schema cannot see, or cannot name the fix of. */}}
 {{- $values := .Values }}
 
 {{- if not $values.queueUrl }}

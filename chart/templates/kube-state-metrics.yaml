@@ -20,7 +20,7 @@ data:
             reason: [status, conditions, "[type=Ready]", reason]
           metrics:
             - name: ready
-              help: Whether the object is Ready. 0 also if it has had no pass.
+              help: Whether the object is Ready. 0 also if it has had no reconcile.
               each:
                 type: Gauge
                 gauge:

@@ -60,6 +60,6 @@ spec:
           annotations:
             summary: An object that Outrigger serves has not been Ready for 15 minutes.
             description: >-
-              {{`The Ready condition of {{ $labels.customresource_kind }} {{ $labels.exported_namespace }}/{{ $labels.name }} names the cause and the mend.`}}
+              {{`The Ready condition of {{ $labels.customresource_kind }} {{ $labels.exported_namespace }}/{{ $labels.name }} names the cause and the fix.`}}
         {{- end }}
 {{- end }}

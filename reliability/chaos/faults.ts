@@ -48,7 +48,7 @@ async function compactEtcd(_: Stack, { etcdUrl }: LocalCluster): Promise<void> {
 
 async function emptyLedger({ aws, signal }: Stack): Promise<void> {
   await new DynamoDB(aws).deleteTable({ TableName: tables.ledgerTable });
-  const create = (): Promise<boolean> => createLedger(aws).then(() => true);
+  const create = (): Promise<boolean> => createLedger(aws, tables.ledgerTable).then(() => true);
   if (!(await poll(create, { timeoutMs: 30_000, signal }))) throw new Error('The ledger is gone.');
 }
 

@@ -1,10 +1,8 @@
-import type { Delivery } from '../../src/hosts/cell/queues.ts';
+import type { Delivery, Handler } from '../../src/hosts/cell/queues.ts';
 import type { MemoryQueue } from '../../src/hosts/memory/queue.ts';
 import { functionSettings, mappingSettings } from '../../src/tools/build/infrastructure.ts';
 import { Process } from './process.ts';
 import type { World } from './world.ts';
-
-export type Handler = (batch: Delivery[], remainingMs: number) => Promise<string[]>;
 
 interface Sandbox {
   process: Process;

@@ -3,8 +3,9 @@ import * as z from 'zod';
 import { placement } from '../../src/extensions/placement/index.ts';
 import { rolloutPolicy } from '../../src/extensions/rollout-policy/index.ts';
 import type { Connect } from '../../src/hosts/cell/cell.ts';
-import { Consumer } from '../../src/hosts/cell/consumer.ts';
-import { Notifier } from '../../src/hosts/cell/notifier.ts';
+import { consumer } from '../../src/hosts/cell/consumer.ts';
+import { notifier } from '../../src/hosts/cell/notifier.ts';
+import type { Handler } from '../../src/hosts/cell/queues.ts';
 import { registryRow } from '../../src/hosts/cell/tables/registry-entry.ts';
 import type { Row } from '../../src/hosts/cell/tables/table.ts';
 import { memoryEntry } from '../../src/hosts/memory/cell.ts';
@@ -18,7 +19,7 @@ import { Watcher } from '../../src/watcher/watcher.ts';
 import { home, simulatedApp } from './app.ts';
 import { cellOf, senderOf, storeOf, transportOf } from './clients.ts';
 import type { Incident } from './faults.ts';
-import { Lambda, type Handler } from './lambda.ts';
+import { Lambda } from './lambda.ts';
 import type { ApiServer, Watch } from './models/api-server.ts';
 import { Process } from './process.ts';
 import { declaredApp, type ClusterName, type World } from './world.ts';
@@ -63,17 +64,12 @@ export class System {
       );
       const runtime = new Runtime(app, [placement, rolloutPolicy]);
       const connect: Connect = ({ name }) => transportOf(process, name);
-      const consumer = new Consumer(cellOf(process, settings), runtime, connect);
-      return (batch, remainingMs) => consumer.handle(batch, remainingMs);
+      return consumer(cellOf(process, settings), runtime, connect);
     };
     const reconcile = this.#clusters.map((name) => new Lambda(world, world.queues[name], start));
-    const notify = new Lambda(world, world.queues.notify, (process) => {
-      const notifier = new Notifier(
-        cellOf(process, settings),
-        (body) => ChangeEvent.safeParse(body).data,
-      );
-      return (batch) => notifier.handle(batch);
-    });
+    const notify = new Lambda(world, world.queues.notify, (process) =>
+      notifier(cellOf(process, settings), (body) => ChangeEvent.safeParse(body).data),
+    );
     this.#functions = [...reconcile, notify];
     this.#watchers = this.#clusters.map((name) => this.#startWatcher(name));
   }

@@ -1,7 +1,6 @@
 import { MemoryCell } from '../../src/hosts/memory/cell.ts';
 import type { App } from '../../src/shared/index.ts';
-import { systemRandom } from '../../src/shared/util/real-system.ts';
-import { silentLog } from '../../src/shared/util/system.ts';
+import { silentLog, systemRandom } from '../../src/shared/util/system.ts';
 import { kindsOf } from '../../src/tools/build/access.ts';
 import { simulatedApp } from './app.ts';
 import { Chance } from './chance.ts';

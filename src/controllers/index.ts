@@ -1,7 +1,7 @@
 // `outrigger/controllers`: the bundled controllers, for an app that runs them beside its own.
 import { backendOpener, type OpenBackend } from '../providers/backends.ts';
-import { systemClock } from '../shared/util/real-system.ts';
 import type { AnyController } from '../shared/index.ts';
+import { systemClock } from '../shared/util/system.ts';
 import { bindingControllers } from './access/bindings.ts';
 import {
   authConfigController,

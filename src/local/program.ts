@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { Child } from './child.ts';
 import { poll } from './polling.ts';
@@ -11,6 +12,7 @@ export interface Invocation {
 
 export interface ProgramOptions {
   name: string;
+  /** One of the stack's programs, or an absolute path. */
   command: string;
   /** A function is asked at each start, and gives variables too. */
   args: readonly string[] | (() => Promise<Invocation>);
@@ -21,6 +23,9 @@ export interface ProgramOptions {
 }
 
 const startTimeoutMs = 90_000;
+
+export const launchProgram = (site: Site, options: ProgramOptions): Promise<void> =>
+  site.launch(new Program(site, options));
 
 /** A component that is one process. */
 export class Program implements Component {
@@ -48,7 +53,8 @@ export class Program implements Component {
     signal.throwIfAborted();
     // Most are written in Go, and by default spend much of their start collecting garbage.
     const env = { PATH: tools, HOME: workspace.state, GOGC: '250', ...own };
-    const child = new Child({ command, args, env, log: workspace.logOf(this.name) });
+    const log = workspace.logOf(this.name);
+    const child = new Child({ command: resolve(tools, command), args, env, log });
     this.#child = child;
 
     const died = new AbortController();

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { sqsQueues } from '../hosts/aws/sqs.ts';
 import { fifoEnvelope } from '../shared/messages/cluster-message.ts';
-import { systemRandom } from '../shared/util/real-system.ts';
+import { systemRandom } from '../shared/util/system.ts';
 import { finishAll } from '../shared/util/waiting.ts';
 import type { BuiltApp } from '../tools/build/build-app.ts';
 import { writeBundle } from '../tools/build/bundling/bundles.ts';

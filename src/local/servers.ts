@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
 import { answers } from './polling.ts';
-import { Program } from './program.ts';
+import { launchProgram } from './program.ts';
 import { freePort, localUrl, loopback, type Site } from './site.ts';
 
 export interface Server {
@@ -33,30 +32,28 @@ async function startVault(site: Site): Promise<Servers['vault']> {
   const device = JSON.stringify({ type: 'file', options: { file_path: auditLog } });
   // The cluster port would be the next one up, whether or not that is free.
   const config = await site.workspace.write('vault.json', '{ "disable_clustering": true }');
-  await site.launch(
-    new Program(site, {
-      name: 'vault',
-      command: join(site.tools, 'vault'),
-      args: [
-        'server',
-        '-dev',
-        '-dev-no-store-token',
-        `-dev-listen-address=${loopback}:${port}`,
-        `-config=${config}`,
-      ],
-      env: () => ({ VAULT_DEV_ROOT_TOKEN_ID: token, AWS_EC2_METADATA_DISABLED: 'true' }),
-      // It reports health before `secret/` serves, and each start needs the audit device anew.
-      isReady: async () =>
-        (await answers(`${url}/v1/secret/config`, { headers })) &&
-        answers(`${url}/v1/sys/audit/file`, {
-          headers,
-          method: 'PUT',
-          body: device,
-          // With no time limit, since a second try would find the path taken.
-          signal: site.signal,
-        }),
-    }),
-  );
+  await launchProgram(site, {
+    name: 'vault',
+    command: 'vault',
+    args: [
+      'server',
+      '-dev',
+      '-dev-no-store-token',
+      `-dev-listen-address=${loopback}:${port}`,
+      `-config=${config}`,
+    ],
+    env: () => ({ VAULT_DEV_ROOT_TOKEN_ID: token, AWS_EC2_METADATA_DISABLED: 'true' }),
+    // It reports health before `secret/` serves, and each start needs the audit device anew.
+    isReady: async () =>
+      (await answers(`${url}/v1/secret/config`, { headers })) &&
+      answers(`${url}/v1/sys/audit/file`, {
+        headers,
+        method: 'PUT',
+        body: device,
+        // With no time limit, since a second try would find the path taken.
+        signal: site.signal,
+      }),
+  });
   return { url, token, auditLog };
 }
 
@@ -76,14 +73,12 @@ async function startConsul(site: Site): Promise<Server> {
     acl: { enabled: true, default_policy: 'allow', tokens: { master: token } },
   };
   const file = await site.workspace.write('consul.json', JSON.stringify(config));
-  await site.launch(
-    new Program(site, {
-      name: 'consul',
-      command: join(site.tools, 'consul'),
-      args: ['agent', '-dev', `-config-file=${file}`],
-      // The token is known only once there is a leader, and that has set up the ACLs.
-      isReady: () => answers(`${url}/v1/acl/token/self`, { headers: { 'X-Consul-Token': token } }),
-    }),
-  );
+  await launchProgram(site, {
+    name: 'consul',
+    command: 'consul',
+    args: ['agent', '-dev', `-config-file=${file}`],
+    // The token is known only once there is a leader, and that has set up the ACLs.
+    isReady: () => answers(`${url}/v1/acl/token/self`, { headers: { 'X-Consul-Token': token } }),
+  });
   return { url, token };
 }

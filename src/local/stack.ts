@@ -99,24 +99,7 @@ export async function startStack(options: StackOptions = {}): Promise<Stack> {
   const workspace = await Workspace.claim(resolve(options.root ?? '.outrigger'));
   const site = new Site(workspace, tools, options.signal);
   try {
-    const parts = await startParts(site, app, installs, options);
-    const component = (name: string): Component => site.component(name);
-    const urls = [parts.notifyQueue.url, ...parts.clusters.map(({ queue }) => queue.url)];
-    const idle = async (timeoutMs = 60_000): Promise<void> => {
-      if (await drained(parts.aws, urls, { timeoutMs, signal: site.signal })) return;
-      throw new StackError(`The queues do not run empty.\nSee ${workspace.logOf('reconcile')}`);
-    };
-    const stack: Stack = {
-      ...parts,
-      workspace,
-      app,
-      signal: site.signal,
-      component,
-      idle,
-      reload: (given) => app.reload(stack, given),
-      stop: () => site.stop(),
-    };
-    return stack;
+    return await startParts(site, app, installs, options);
   } catch (error) {
     const cause: unknown = site.signal.aborted ? site.signal.reason : error;
     await site.stop();
@@ -124,25 +107,12 @@ export async function startStack(options: StackOptions = {}): Promise<Stack> {
   }
 }
 
-type Parts = Pick<
-  Stack,
-  | 'clusters'
-  | 'releases'
-  | 'front'
-  | 'aws'
-  | 'notifyQueue'
-  | 'functions'
-  | 'servers'
-  | 'env'
-  | 'addCell'
->;
-
 async function startParts(
   site: Site,
   app: RunningApp,
   installs: readonly Installable[],
   options: StackOptions,
-): Promise<Parts> {
+): Promise<Stack> {
   const { clusters: names = ['east', 'west'], settings = {}, progress } = options;
 
   progress?.(`Starting the clusters (${names.join(', ')}) and the stand-ins for AWS`);
@@ -184,21 +154,26 @@ async function startParts(
   };
   const serving = finishAll(registered.map(serve));
   await finishAll<unknown>([feeding, serving]);
-  return {
+  const urls = [notifyQueue.url, ...registered.map(({ queue }) => queue.url)];
+  const { workspace, signal } = site;
+  const stack: Stack = {
+    ...{ workspace, app, releases, front, aws, notifyQueue, functions, servers, signal },
     clusters: await serving,
-    releases,
-    front,
-    aws,
-    notifyQueue,
-    functions,
-    servers,
     env: await shellEnvironment(site, planes, front, servers),
+    component: (name) => site.component(name),
+    async idle(timeoutMs = 60_000) {
+      if (await drained(aws, urls, { timeoutMs, signal })) return;
+      throw new StackError(`The queues do not run empty.\nSee ${workspace.logOf('reconcile')}`);
+    },
     async addCell(name, clusters) {
       const added = await createCell(site, cellNamed(name), clusters, plan);
       await added.feed();
       return added;
     },
+    reload: (given) => app.reload(stack, given),
+    stop: () => site.stop(),
   };
+  return stack;
 }
 
 async function writeBuild(

@@ -1,9 +1,8 @@
 import type http from 'node:http';
 import type * as z from 'zod';
-import { httpAgent, httpsAgent } from '../shared/util/agents.ts';
 import { digest } from '../shared/util/digest.ts';
 import { errorName } from '../shared/util/errors.ts';
-import { send } from '../shared/util/http.ts';
+import { send, httpAgent, httpsAgent } from '../shared/util/http.ts';
 import type { Credentials } from './credentials.ts';
 import { denied, invalidBackend, invalidKey, unavailable } from './faults.ts';
 import type { ServerSpec } from './fields.ts';

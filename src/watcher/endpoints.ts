@@ -27,19 +27,14 @@ type Sample = [labels: { kind?: string }, value: number];
 function metricsOf(watcher: Watcher): Registry {
   const registry = new Registry();
   const define = (name: string, help: string, read: () => Sample[] | Promise<Sample[]>): void => {
-    const options = {
-      name: `outrigger_${name}`,
-      help,
-      labelNames: ['kind'],
-      registers: [registry],
-    };
+    const options = { name: `outrigger_${name}`, help, labelNames: ['kind'] };
     async function collect(this: Counter | Gauge): Promise<void> {
       const samples = await read();
       this.reset();
       for (const [labels, value] of samples) this.inc(labels, value);
     }
-    if (name.endsWith('_total')) new Counter({ ...options, collect });
-    else new Gauge({ ...options, collect });
+    const Metric = name.endsWith('_total') ? Counter : Gauge;
+    new Metric({ ...options, collect, registers: [registry] });
   };
   const kinds = [...Map.groupBy(watcher.watches, ({ kind }) => kind.kind)];
   const byKind = (read: (watches: KindWatch[]) => number) => (): Sample[] =>

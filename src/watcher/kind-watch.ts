@@ -1,6 +1,6 @@
 import type { System } from '../shared/util/system.ts';
 import { retrySeconds, sleep, untilAborted } from '../shared/util/waiting.ts';
-import { KubeClient, type WatchEvent } from '../shared/kube/client.ts';
+import { KubeClient, type WatchEvent, type ListOptions } from '../shared/kube/client.ts';
 import { hasStatus, KubeError, loggable } from '../shared/kube/errors.ts';
 import type { Transport } from '../shared/kube/transport.ts';
 import type { Changed } from '../shared/messages/cluster-message.ts';
@@ -29,7 +29,7 @@ const cannotResume = [410, 404, 504];
 
 const shortestHealthyWatchMs = 1000;
 
-/** Follows one kind for as long as the watcher runs: lists it, watches from there, and fixes. */
+/** Follows one kind for as long as the watcher runs: lists it, watches from there, and recovers. */
 export class KindWatch {
   readonly kind: WatchedKind;
   /** Absent: all of them. */
@@ -42,6 +42,7 @@ export class KindWatch {
   isListing = false;
   events = 0;
   lists = 0;
+  readonly #scope: ListOptions;
   readonly #parts: WatchParts;
   #state = fromScratch();
   #failures = 0;
@@ -49,6 +50,11 @@ export class KindWatch {
   constructor(kind: WatchedKind, namespace: string | undefined, parts: WatchParts) {
     this.kind = kind;
     this.namespace = namespace;
+    this.#scope = {
+      namespace,
+      fieldSelector: kind.fieldSelector,
+      labelSelector: kind.labelSelector,
+    };
     this.#parts = parts;
   }
 
@@ -63,26 +69,16 @@ export class KindWatch {
   }
 
   async #listPage(state: State & { phase: 'listing' }, stop: AbortSignal): Promise<void> {
-    const { items, metadata } = await new KubeClient(this.#parts.transport, stop).listMetadata(
-      this.kind,
-      {
-        namespace: this.namespace,
-        fieldSelector: this.kind.fieldSelector,
-        labelSelector: this.kind.labelSelector,
-        limit: this.#parts.settings.listPageSize,
-        continue: state.continue,
-      },
-    );
+    const kube = new KubeClient(this.#parts.transport, stop);
+    const page = { limit: this.#parts.settings.listPageSize, continue: state.continue };
+    const { items, metadata } = await kube.listMetadata(this.kind, { ...this.#scope, ...page });
     for (const item of items) state.known.note(item.metadata);
     if (metadata.continue) {
       state.continue = metadata.continue;
       return;
     }
-    this.#state = {
-      phase: 'watching',
-      known: state.known,
-      resourceVersion: metadata.resourceVersion,
-    };
+    const { resourceVersion } = metadata;
+    this.#state = { phase: 'watching', known: state.known, resourceVersion };
     this.lists++;
     this.#parts.listed();
   }
@@ -99,9 +95,7 @@ export class KindWatch {
 
     const follow = async (): Promise<void> => {
       const events = await new KubeClient(transport, connection.signal).watchMetadata(this.kind, {
-        namespace: this.namespace,
-        fieldSelector: this.kind.fieldSelector,
-        labelSelector: this.kind.labelSelector,
+        ...this.#scope,
         resourceVersion: state.resourceVersion,
         timeoutSeconds: Math.round(300 * (1 + random.fraction())),
       });

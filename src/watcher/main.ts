@@ -1,13 +1,14 @@
 import { once, setMaxListeners } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { isIPv6 } from 'node:net';
+import { join } from 'node:path';
 import * as z from 'zod';
-import { httpsTransport } from '../shared/kube/transport.ts';
+import { httpsTransport, type Connection } from '../shared/kube/transport.ts';
 import { Namespaces } from '../shared/messages/cluster-message.ts';
 import type { SendBatch } from '../shared/messages/queues.ts';
 import { WatchedKind } from '../shared/messages/watch-list.ts';
 import { jsonVariable, readEnvironment } from '../shared/util/environment.ts';
-import { systemClock, systemRandom } from '../shared/util/real-system.ts';
-import type { Log } from '../shared/util/system.ts';
-import { podConnection } from './connection.ts';
+import { type Log, systemClock, systemRandom } from '../shared/util/system.ts';
 import { endpoints } from './endpoints.ts';
 import { WatcherSettings } from './settings.ts';
 import { Watcher } from './watcher.ts';
@@ -31,13 +32,16 @@ const logAt =
     console.log(JSON.stringify({ level, message, timestamp: new Date().toISOString(), ...fields }));
 const log: Log = { info: logAt('INFO'), warn: logAt('WARN'), error: logAt('ERROR') };
 
+/** The files are read for each request, as the kubelet replaces them while the pod runs. */
+async function podConnection(server: string, accountFolder: string): Promise<Connection> {
+  const read = (file: string): Promise<string> => readFile(join(accountFolder, file), 'utf8');
+  return { server, tls: { ca: await read('ca.crt') }, token: await read('token') };
+}
+
 async function watch(send: SendBatch): Promise<void> {
   const env = readEnvironment(Environment);
-  const connection = podConnection({
-    host: env.KUBERNETES_SERVICE_HOST,
-    port: env.KUBERNETES_SERVICE_PORT,
-    accountFolder: env.OUTRIGGER_ACCOUNT_FOLDER,
-  });
+  const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = env;
+  const server = `https://${isIPv6(host) ? `[${host}]` : host}:${port}`;
   const watcher = new Watcher({
     clock: systemClock,
     random: systemRandom,
@@ -46,7 +50,7 @@ async function watch(send: SendBatch): Promise<void> {
     kinds: env.OUTRIGGER_KINDS,
     namespaces: env.OUTRIGGER_NAMESPACES,
     lease: { namespace: env.OUTRIGGER_LEASE_NAMESPACE, name: env.OUTRIGGER_LEASE_NAME },
-    transport: httpsTransport(connection),
+    transport: httpsTransport(() => podConnection(server, env.OUTRIGGER_ACCOUNT_FOLDER)),
     send,
   });
 

@@ -156,7 +156,7 @@ describe('under `outrigger local --app`', () => {
     await expectText('second', 'Hello, Kubernetes!');
   });
 
-  test('the next good save, of an imported file, gives every object a pass with the new code', async () => {
+  test('the next good save, of an imported file, gives every object a reconcile with the new code', async () => {
     await save('src/word.ts', "export const word = () => 'Ahoy';", /Reloaded/);
     for (const name of ['hello', 'second']) await expectText(name, 'Ahoy, Kubernetes!');
   });

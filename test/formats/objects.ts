@@ -23,7 +23,7 @@ export default function suite(fleet) {
     await fleet.stack.component('watcher-east').start();
     for (const { kind, metadata } of objects.filter(({ status }) => status)) {
       const scope = { cluster: ns.cluster, name: metadata.namespace };
-      await eventually(() => expect(fleet.passes(scope, kind, metadata.name)).not.toEqual([]));
+      await eventually(() => expect(fleet.reconciles(scope, kind, metadata.name)).not.toEqual([]));
     }
     await fleet.stack.idle();
   });

@@ -20,13 +20,11 @@ import { countIfMissed } from '../../src/hosts/cell/missed-events.ts';
 import { dependencyIndex } from '../../src/hosts/cell/tables/dependencies.ts';
 import { RegistryEntry, registryRow } from '../../src/hosts/cell/tables/registry-entry.ts';
 import { Registry } from '../../src/hosts/cell/tables/registry.ts';
-import { ledgerRows } from '../../src/hosts/cell/tables/rows.ts';
 import { MemoryCell, memoryEntry } from '../../src/hosts/memory/cell.ts';
 import { MemoryTable } from '../../src/hosts/memory/table.ts';
 import { ConfigMap } from '../../src/shared/kinds.ts';
 import { ClusterMessage } from '../../src/shared/messages/cluster-message.ts';
 import { NotifyMessage } from '../../src/shared/messages/notify-message.ts';
-import { readClusterMessage } from '../../src/shared/messages/read.ts';
 import {
   Check,
   keyId,
@@ -42,6 +40,8 @@ import { Answer } from '../../src/shared/runtime/reporting/answers.ts';
 import { silentLog } from '../../src/shared/util/system.ts';
 import { fixture, uncovered } from './fixtures.ts';
 import app from '../../src/app.ts';
+import { ledgerRows } from '../../src/hosts/cell/tables/rows.ts';
+import { readClusterMessage } from '../../src/shared/messages/read.ts';
 
 async function tableWith(rows) {
   const table = new MemoryTable();

@@ -25,7 +25,7 @@ const quickSettings = {
 /** A local stack for the suites of one file. Its logs stay under `.outrigger/test/<name>`. */
 export function useFleet(name, options = {}) {
   const fleet = new Fleet({ ...options, root: `.outrigger/test/${name}` });
-  afterEach(() => fleet.mend());
+  afterEach(() => fleet.undoFaults());
   afterAll(() => fleet.stack?.stop());
   return fleet;
 }
@@ -147,10 +147,11 @@ class Fleet {
     await this.stack.idle();
   }
 
-  /** Has an object's controller look at it again, and waits for that pass. */
+  /** Has an object's controller look at it again, and waits for that reconcile. */
   async resync(namespace, kind, name) {
     const resyncs = () =>
-      this.passes(namespace, kind, name).filter(({ wokenBy }) => wokenBy.includes('resync')).length;
+      this.reconciles(namespace, kind, name).filter(({ wokenBy }) => wokenBy.includes('resync'))
+        .length;
     const before = resyncs();
     await this.wake(namespace.cluster, {
       object: keyOf(resourceOf(kind), { namespace: namespace.name, name }),
@@ -158,7 +159,7 @@ class Fleet {
     await eventually(() => expect(resyncs()).toBeGreaterThan(before));
   }
 
-  /** Fails if, once things have settled, a pass over an object writes anything in its namespace. */
+  /** Fails if, once things have settled, a reconcile over an object writes anything in its namespace. */
   async expectQuiet(namespace, kind, name, settle = () => this.stack.idle()) {
     const writes = () =>
       this.writes(namespace.cluster).filter((each) => each.namespace === namespace.name);
@@ -210,8 +211,8 @@ class Fleet {
       this.#isBackendCall(call, key, action) ? { status: 400, json: { __type: type } } : undefined;
   }
 
-  /** The log line of each pass over an object. */
-  passes(namespace, kind, name) {
+  /** The log line of each reconcile over an object. */
+  reconciles(namespace, kind, name) {
     return jsonLines(this.stack.workspace.logOf('reconcile')).filter(
       (line) =>
         line.passId &&
@@ -294,7 +295,7 @@ class Fleet {
   }
 
   /** Undoes a test's faults, so that its failure does not fail the next. */
-  async mend() {
+  async undoFaults() {
     this.stack.front.intercept = undefined;
     for (const component of [...this.#stopped].reverse()) await this.start(component);
     this.stack.signal.throwIfAborted();

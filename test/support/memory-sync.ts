@@ -33,7 +33,7 @@ function storeOf(remote, { folders = 'values', unlisted = [], tags }) {
   };
 }
 
-/** One pass of the ExternalSecret controller over remote values in memory, with no servers. */
+/** One reconcile of the ExternalSecret controller over remote values in memory, with no servers. */
 export async function syncOnce(spec, remote = {}, options = {}) {
   const { objects = [], metadata, status, now = Date.now() } = options;
   const clock = { now: () => now };

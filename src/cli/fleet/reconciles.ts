@@ -14,7 +14,7 @@ export async function reconcile(fleet: Fleet, typed: string, options: Options): 
   await fleet.aimAtCurrent();
   const named = await objectCalled(fleet, typed);
   const signal = AbortSignal.timeout(options.timeout * 1000);
-  note(`Waiting for a pass in ${fleet.entries.map(({ name }) => name).join(', ')}`);
+  note(`Waiting for a reconcile in ${fleet.entries.map(({ name }) => name).join(', ')}`);
   const results = await fleet.each(async (entry) => {
     const object = keyIn(named, await fleet.namespaceIn(entry));
     const answer = await requestReconcile(fleet.cell, entry, object, signal);

@@ -33,8 +33,7 @@ export async function withFleet(
 ): Promise<void> {
   const fleet = await Fleet.open(options);
   const report = await command(fleet).finally(() => {
-    for (const { cluster, cause } of fleet.missing)
-      console.error(visible(`missing: ${cluster}: ${cause}`));
+    for (const { cluster, cause } of fleet.missing) note(`missing: ${cluster}: ${cause}`);
   });
   const { missing } = fleet;
   const lines =

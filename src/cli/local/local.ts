@@ -84,7 +84,7 @@ async function reload(stack: Stack): Promise<void> {
     return;
   }
   const seconds = ((performance.now() - started) / 1000).toFixed(1);
-  console.log(`\nReloaded ${stack.app.build.file} in ${seconds} s. Every object gets a pass.`);
+  console.log(`\nReloaded ${stack.app.build.file} in ${seconds} s. Every object is reconciled.`);
   await warnOfUnservedKinds(stack);
 }
 

@@ -39,15 +39,9 @@ async function versionOf(kube: KubeClient): Promise<string | undefined> {
 export async function readHealth(run: Run, name: string): Promise<ClusterHealth | undefined> {
   const dependency = { topic: healthTopic, variant: digest(name) };
   await run.tracker.announce([dependency]);
-  const health = (await membersOf(run)).has(name)
-    ? judged(
-        run.host,
-        await viaHost(
-          "read a cluster's health in the ledger",
-          healthRecords(run.clusters).get(name),
-        ),
-      )
-    : undefined;
+  const read = (): Promise<HealthRecord | undefined> =>
+    viaHost("read a cluster's health in the ledger", healthRecords(run.clusters).get(name));
+  const health = (await membersOf(run)).has(name) ? judged(run.host, await read()) : undefined;
   run.tracker.saw(dependency, versionText(health));
   return health;
 }

@@ -1,8 +1,7 @@
 import { entryId, type InventoryEntry } from '../../shared/apply/inventory.ts';
 import type { AnyOutcome, AnyShare } from '../../shared/kit/controller.ts';
-import { TerminalError } from '../../shared/kit/errors.ts';
+import { TerminalError, type Live } from '../../shared/index.ts';
 import { placementsIn, type PlacementStatus } from '../../shared/kit/placement-status.ts';
-import type { Live } from '../../shared/kube/objects.ts';
 import type { ReconcileHooks } from '../../shared/runtime/extension.ts';
 import type { Reconcile } from '../../shared/runtime/reconcile/run.ts';
 import { viaHost, type StatusUpdate } from '../../shared/runtime/result.ts';
@@ -53,11 +52,8 @@ export class HubHooks implements ReconcileHooks {
   ): Promise<StatusUpdate> {
     this.#before = new Map(this.#listedIn(live).map((each) => [each.cluster, each]));
     this.#planned = await this.#plan(live, remote);
-    return {
-      ...update,
-      result: withPlacements(update.result, this.#planned),
-      remote: this.#planned,
-    };
+    const result = withPlacements(update.result, this.#planned);
+    return { ...update, result, remote: this.#planned };
   }
 
   onFailure(live: Live): void {

@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AnyShare } from '../../shared/kit/controller.ts';
-import { RetryableError } from '../../shared/kit/errors.ts';
+import { RetryableError, type Live } from '../../shared/index.ts';
 import { placementsIn, type PlacementStatus } from '../../shared/kit/placement-status.ts';
 import { KubeClient } from '../../shared/kube/client.ts';
-import type { Live } from '../../shared/kube/objects.ts';
 import type { ReconcileKey } from '../../shared/runtime/dependencies/records.ts';
 import type { Host } from '../../shared/runtime/ports.ts';
 import { dryRunOutcome } from '../../shared/runtime/reconcile/dry-run.ts';
@@ -80,15 +79,8 @@ async function askHub(run: Reconcile, hub: Hub): Promise<Due | Result | undefine
   const suspension = suspensionOf(orders) ?? suspensionOf(orders, key.object);
   if (suspension) return { ...suspendedBy(suspension), after: host.settings.orderRecheckSeconds };
 
-  const inHub = new Run({
-    host: { ...hub.host, log: silentLog },
-    clusters,
-    app,
-    controller,
-    key,
-    kube,
-    deadline,
-  });
+  const quietHub = { ...hub.host, log: silentLog };
+  const inHub = new Run({ host: quietHub, clusters, app, controller, key, kube, deadline });
   return { owner, status, shares: await sharesFor(inHub, owner, status) };
 }
 

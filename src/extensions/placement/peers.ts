@@ -1,12 +1,9 @@
 // The only ways to other clusters: any cluster may turn to a hub, and only a hub to the rest.
-import type { Transport } from '../../shared/kube/transport.ts';
+import type { Batch } from '../../shared/runtime/batch.ts';
 import type { Clusters, Host } from '../../shared/runtime/ports.ts';
 import { viaHost } from '../../shared/runtime/result.ts';
 
-export interface Hub {
-  host: Host;
-  transport: Transport;
-}
+export type Hub = NonNullable<Awaited<ReturnType<Clusters['named']>>>;
 
 export async function hubNamed(clusters: Clusters, name: string): Promise<Hub | undefined> {
   const found = await fromRegistry(clusters.named(name));
@@ -18,10 +15,7 @@ export async function hubsOf(clusters: Clusters): Promise<Host[]> {
 }
 
 /** By name, and with the hub itself. A cluster that is no hub has none. */
-export async function membersOf(hub: {
-  host: Host;
-  clusters: Clusters;
-}): Promise<Map<string, Host>> {
+export async function membersOf(hub: Pick<Batch, 'host' | 'clusters'>): Promise<Map<string, Host>> {
   const members = hub.host.cluster.hub ? await fromRegistry(hub.clusters.all()) : [];
   return new Map(members.map((member) => [member.cluster.name, member]));
 }

@@ -5,10 +5,8 @@ const mostNamed = 10;
 
 /** An object is not Ready while a cluster has yet to confirm, and a removal that is pending always shows. */
 export function withPlacements(own: Result, placements: readonly PlacementStatus[]): Result {
-  const { Removing: removing = [], Applying: applying = [] } = Object.groupBy(
-    placements,
-    ({ state }) => state,
-  );
+  const removing = placements.filter(({ state }) => state === 'Removing');
+  const applying = placements.filter(({ state }) => state === 'Applying');
   if (removing.length + applying.length === 0) return own;
   const obstacles = placements.flatMap(({ cluster, obstacle }) =>
     obstacle ? { cluster, ...obstacle } : [],

@@ -1,9 +1,9 @@
 // What wakes a cluster's placements, besides their own children.
 import { placementsIn } from '../../shared/kit/placement-status.ts';
 import { hasStatus } from '../../shared/kube/errors.ts';
-import { distinctKinds, groupOf, sameKind } from '../../shared/kube/kind.ts';
+import { distinctKinds, sameKind } from '../../shared/kube/kind.ts';
 import type { ListShares, Wake } from '../../shared/messages/cluster-message.ts';
-import { keyOf } from '../../shared/messages/key.ts';
+import { keyOf, groupKindOf } from '../../shared/messages/key.ts';
 import type { Batch } from '../../shared/runtime/batch.ts';
 import type { ReconcileKey } from '../../shared/runtime/dependencies/records.ts';
 import type { Host } from '../../shared/runtime/ports.ts';
@@ -26,7 +26,7 @@ export async function resyncPlacements({ host, app, clusters }: Batch): Promise<
     v: 1,
     type: 'list-shares',
     cluster: host.cluster.name,
-    kind: { group: groupOf(kind), kind: kind.kind },
+    kind: groupKindOf(kind),
   }));
   await finishAll((await hubsOf(clusters)).map(({ queue }) => queue.add(messages)));
 }

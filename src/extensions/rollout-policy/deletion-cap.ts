@@ -49,11 +49,7 @@ export async function admitDeletion(
       if (added.length === 0) return last;
       const isStopped =
         last.isStopped || ticket !== undefined || admitted.length + added.length > count;
-      return {
-        ...last,
-        isStopped,
-        admitted: isStopped ? admitted : [...admitted, ...added],
-      };
+      return { ...last, isStopped, admitted: isStopped ? admitted : [...admitted, ...added] };
     }),
   );
   if (uncounted(deletions).length === 0) return undefined;

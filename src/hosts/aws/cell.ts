@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { Settings } from '../../shared/runtime/settings.ts';
 import { jsonVariable, readEnvironment } from '../../shared/util/environment.ts';
-import { systemClock, systemRandom } from '../../shared/util/real-system.ts';
+import { systemClock, systemRandom } from '../../shared/util/system.ts';
 import type { Cell } from '../cell/cell.ts';
 import { dynamoTable } from './dynamo-table.ts';
 import { sqsQueues } from './sqs.ts';

@@ -80,21 +80,15 @@ export function dynamoTable(
       );
     },
 
-    putIf: (row, expectation) =>
-      held(
-        dynamo.send(
-          new PutItemCommand({ TableName, Item: itemOf(row), ...condition(expectation) }),
-          options,
-        ),
-      ),
+    putIf(row, expectation) {
+      const input = { TableName, Item: itemOf(row), ...condition(expectation) };
+      return held(dynamo.send(new PutItemCommand(input), options));
+    },
 
-    deleteIf: (key, expectation) =>
-      held(
-        dynamo.send(
-          new DeleteItemCommand({ TableName, Key: itemOf(key), ...condition(expectation) }),
-          options,
-        ),
-      ),
+    deleteIf(key, expectation) {
+      const input = { TableName, Key: itemOf(key), ...condition(expectation) };
+      return held(dynamo.send(new DeleteItemCommand(input), options));
+    },
 
     async due(cluster, time, limit) {
       const { name, partitionKey, sortKey } = tableShape.dueIndex;

@@ -1,7 +1,7 @@
 import { injectLambdaContext } from '@aws-lambda-powertools/logger/middleware';
 import middy from '@middy/core';
 import type { Context, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
-import type { Delivery } from '../cell/queues.ts';
+import type { Delivery, Handler } from '../cell/queues.ts';
 import { logger } from './telemetry.ts';
 
 export type SqsHandler = (event: SQSEvent, context: Context) => Promise<SQSBatchResponse>;
@@ -9,10 +9,7 @@ export type SqsHandler = (event: SQSEvent, context: Context) => Promise<SQSBatch
 /** Enough to log that an invocation overran, which Lambda's own timeout would not let it. */
 const timeoutEarlyInMillis = 250;
 
-/** `handle` returns the ids of the messages to deliver again. If it throws, all of them are. */
-export function sqsHandler(
-  handle: (batch: Delivery[], remainingMs: number) => Promise<string[]>,
-): SqsHandler {
+export function sqsHandler(handle: Handler): SqsHandler {
   return middy<SQSEvent, SQSBatchResponse>({ timeoutEarlyInMillis })
     .use(injectLambdaContext(logger, { logEvent: false }))
     .handler(async ({ Records }, context) => {
@@ -21,18 +18,12 @@ export function sqsHandler(
     });
 }
 
-function deliveryOf({
-  messageId,
-  receiptHandle,
-  body,
-  eventSourceARN,
-  attributes,
-}: SQSRecord): Delivery {
+function deliveryOf({ attributes, ...record }: SQSRecord): Delivery {
   return {
-    id: messageId,
-    receipt: receiptHandle,
-    body,
-    queueArn: eventSourceARN,
+    id: record.messageId,
+    receipt: record.receiptHandle,
+    body: record.body,
+    queueArn: record.eventSourceARN,
     groupId: attributes.MessageGroupId,
     receiveCount: Number(attributes.ApproximateReceiveCount),
     sentAt: Number(attributes.SentTimestamp) || undefined,

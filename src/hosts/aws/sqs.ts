@@ -1,5 +1,6 @@
 import {
   ChangeMessageVisibilityCommand,
+  GetQueueAttributesCommand,
   SendMessageBatchCommand,
   SQSClient,
   type SQSClientConfig,
@@ -28,6 +29,16 @@ export function sqsSender(sqs: SQSClient, QueueUrl: string): SendBatch {
     const accepted = new Set(result.Successful?.map(({ Id }) => Number(Id)));
     return batch.filter((_, index) => !accepted.has(index));
   };
+}
+
+/** The messages that are waiting or being handled. Those with a delay still to run do not count. */
+export async function queueDepth(sqs: SQSClient, QueueUrl: string): Promise<number> {
+  const query = new GetQueueAttributesCommand({
+    QueueUrl,
+    AttributeNames: ['ApproximateNumberOfMessages', 'ApproximateNumberOfMessagesNotVisible'],
+  });
+  const { Attributes = {} } = await sqs.send(query);
+  return Object.values(Attributes).reduce((sum, count) => sum + Number(count), 0);
 }
 
 export function sqsQueues(config: SQSClientConfig = {}): Queues {

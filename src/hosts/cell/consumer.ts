@@ -7,7 +7,7 @@ import { startDeadline, type Deadline } from '../../shared/runtime/scheduling/de
 import { retrySeconds, untilAborted } from '../../shared/util/waiting.ts';
 import { clustersOf, hostOf, sendToNotify, type Cell, type Connect } from './cell.ts';
 import { deadLetter, unfinished, withFollowers } from './delivery.ts';
-import type { Delivery } from './queues.ts';
+import type { Delivery, Handler } from './queues.ts';
 import { batchedTable } from './tables/batched-table.ts';
 import type { RegistryEntry } from './tables/registry-entry.ts';
 import { Registry } from './tables/registry.ts';
@@ -18,61 +18,18 @@ interface Received extends Delivery {
 }
 
 /** Takes batches from the clusters' queues to the runtime, and decides what becomes of each message. */
-export class Consumer {
-  readonly #cell: Cell;
-  readonly #runtime: Runtime;
-  readonly #connect: Connect;
-  readonly #registry: Registry;
-
-  constructor(cell: Cell, runtime: Runtime, connect: Connect) {
-    this.#cell = cell;
-    this.#runtime = runtime;
-    this.#connect = connect;
-    this.#registry = new Registry(cell.registryTable, cell.log);
-  }
-
-  /** Handles one batch from one cluster's queue. Returns the ids of what must be delivered again. */
-  async handle(batch: readonly Delivery[], remainingMs: number): Promise<string[]> {
-    if (!batch[0]) return [];
-    const cell = this.#cell;
-    const deadline = startDeadline(cell.clock, remainingMs, cell.settings.reserveSeconds * 1000);
-    const cluster = this.#clusterOf(batch[0].queueArn);
-    let opening: Promise<Batch> | undefined;
-
-    const attempt = (deliveries: Delivery[], work: () => Promise<void>): Promise<string[]> =>
-      unfinished(cell, deliveries, () => untilAborted(deadline.end, work));
-
-    const received: Received[] = [];
-    const work: Promise<string[]>[] = [];
-    for (const delivery of batch) {
-      const { message, fault = 'It has been put off too often.' } = readClusterMessage(
-        delivery.body,
-      );
-      const discard = async (): Promise<void> =>
-        deadLetter(cell, (await cluster).queue.deadLetterUrl, delivery, fault);
-      const isHopeless = (message?.attempt ?? 0) > cell.settings.maxDeferrals;
-      if (message && !isHopeless) received.push({ ...delivery, message });
-      else work.push(attempt([delivery], discard));
-    }
-    for (const group of Map.groupBy(received, ({ message }) => subjectOf(message)).values()) {
-      const opened = (opening ??= cluster.then((entry) => this.#open(entry, deadline)));
-      work.push(attempt(group, () => this.#handleSubject(opened, group, deadline)));
-    }
-    const failed = (await Promise.all(work)).flat();
-    deadline.close();
-    return withFollowers(batch, failed);
-  }
+export function consumer(cell: Cell, runtime: Runtime, connect: Connect): Handler {
+  const registry = new Registry(cell.registryTable, cell.log);
 
   /** The queue is the only proof of which cluster spoke. */
-  async #clusterOf(queueArn: string): Promise<RegistryEntry> {
-    const cluster = await this.#registry.ofQueue(queueArn);
+  async function clusterOf(queueArn: string): Promise<RegistryEntry> {
+    const cluster = await registry.ofQueue(queueArn);
     if (cluster) return cluster;
-    this.#cell.log.error('No cluster in the registry has this queue', { queueArn });
+    cell.log.error('No cluster in the registry has this queue', { queueArn });
     throw new UnknownQueueError();
   }
 
-  #open(cluster: RegistryEntry, deadline: Deadline): Promise<Batch> {
-    const cell = this.#cell;
+  function open(cluster: RegistryEntry, deadline: Deadline): Promise<Batch> {
     // A call that outlived the invocation would be frozen with it, and retried in the midst of a later one.
     const forBatch = (table: Table): Table => table.until?.(deadline.end) ?? table;
     const batched = {
@@ -80,29 +37,56 @@ export class Consumer {
       ledgerTable: batchedTable(forBatch(cell.ledgerTable)),
       stateTable: forBatch(cell.stateTable),
     };
-    const clusters = clustersOf(batched, this.#registry, this.#connect);
-    return this.#runtime.open(hostOf(batched, cluster), clusters, this.#connect(cluster), deadline);
+    const clusters = clustersOf(batched, registry, connect);
+    return runtime.open(hostOf(batched, cluster), clusters, connect(cluster), deadline);
   }
 
-  async #handleSubject(
-    opening: Promise<Batch>,
+  async function handleSubject(
+    batch: Promise<Batch>,
     group: Received[],
-    { end }: Deadline,
+    end: AbortSignal,
   ): Promise<void> {
     const messages = group.map(({ message, sentAt }) =>
       message.type === 'changed' ? { changedAt: sentAt, ...message } : message,
     );
-    const interrupted = group.some(
-      ({ receiveCount, message }) => receiveCount > 1 || message.attempt,
-    );
+    const interrupted = group.some((each) => each.receiveCount > 1 || each.message.attempt);
     try {
-      await this.#runtime.dispatch(await opening, messages, interrupted);
+      await runtime.dispatch(await batch, messages, interrupted);
     } catch (error) {
       // After the end, the messages have been returned to their queue.
       if (error instanceof UnknownQueueError || end.aborted) throw error;
-      await Promise.all(group.map((each) => defer(this.#cell, each, error)));
+      await Promise.all(group.map((each) => defer(cell, each, error)));
     }
   }
+
+  return async (batch, remainingMs) => {
+    if (!batch[0]) return [];
+    const deadline = startDeadline(cell.clock, remainingMs, cell.settings.reserveSeconds * 1000);
+    const cluster = clusterOf(batch[0].queueArn);
+    let opening: Promise<Batch> | undefined;
+    const attempt = (deliveries: Delivery[], work: () => Promise<void>): Promise<string[]> =>
+      unfinished(cell, deliveries, () => untilAborted(deadline.end, work));
+
+    const received: Received[] = [];
+    const work: Promise<string[]>[] = [];
+    for (const delivery of batch) {
+      const { message, fault } = readClusterMessage(delivery.body);
+      const cause = fault ?? 'It has been put off too often.';
+      const discard = async (): Promise<void> =>
+        deadLetter(cell, (await cluster).queue.deadLetterUrl, delivery, cause);
+      const isHopeless = (message?.attempt ?? 0) > cell.settings.maxDeferrals;
+      if (message && !isHopeless) received.push({ ...delivery, message });
+      else work.push(attempt([delivery], discard));
+    }
+    for (const group of Map.groupBy(received, ({ message }) => subjectOf(message)).values()) {
+      const opened = (opening ??= cluster.then((entry) => open(entry, deadline)));
+      work.push(attempt(group, () => handleSubject(opened, group, deadline.end)));
+    }
+
+    const failed = (await Promise.all(work)).flat();
+    deadline.close();
+    return withFollowers(batch, failed);
+  };
 }
 
 class UnknownQueueError extends Error {

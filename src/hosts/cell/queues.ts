@@ -20,6 +20,9 @@ export interface Delivery {
   sentAt?: number;
 }
 
+/** Handles one batch of one queue. Returns the ids of the messages to deliver again. If it throws, all are. */
+export type Handler = (batch: Delivery[], remainingMs: number) => Promise<string[]>;
+
 /** How long the handling of one batch may take. */
 export const invocationSeconds = 20;
 

@@ -1,3 +1,4 @@
+import type { PageRequest } from '../../shared/runtime/ports.ts';
 import type { Expectation, Row, RowKey, RowPage, Table } from '../cell/tables/table.ts';
 
 /** DynamoDB, as far as a cell uses it. Rows are kept as JSON. */
@@ -14,10 +15,7 @@ export class MemoryTable implements Table {
     return Promise.resolve(this.#row(key));
   }
 
-  query(
-    pk: string,
-    { cursor = '', limit = Infinity }: { cursor?: string; limit?: number } = {},
-  ): Promise<RowPage> {
+  query(pk: string, { cursor = '', limit = Infinity }: PageRequest = {}): Promise<RowPage> {
     const keys = [...(this.#partitions.get(pk)?.keys() ?? [])].filter((sk) => sk > cursor).sort();
     const rows = keys.slice(0, limit).flatMap((sk) => this.#row({ pk, sk }) ?? []);
     // A full page has a cursor, even if nothing follows.

@@ -1,4 +1,5 @@
-import { GetQueueAttributesCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { SQSClient } from '@aws-sdk/client-sqs';
+import { queueDepth } from '../../hosts/aws/sqs.ts';
 import { poll, type PollOptions } from '../polling.ts';
 import type { ClientOptions } from './account.ts';
 
@@ -19,15 +20,4 @@ export function drained(
     return emptyLooks === looksInARow;
   };
   return poll(hasStayedEmpty, { ...patience, everyMs: 100 });
-}
-
-/** The messages that are waiting or being handled. Those with a delay still to run do not count. */
-async function queueDepth(sqs: SQSClient, QueueUrl: string): Promise<number> {
-  const { Attributes = {} } = await sqs.send(
-    new GetQueueAttributesCommand({
-      QueueUrl,
-      AttributeNames: ['ApproximateNumberOfMessages', 'ApproximateNumberOfMessagesNotVisible'],
-    }),
-  );
-  return Object.values(Attributes).reduce((sum, count) => sum + Number(count), 0);
 }

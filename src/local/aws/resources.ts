@@ -1,11 +1,10 @@
 import {
-  CreateTableCommand,
-  DynamoDBClient,
+  DynamoDB,
   type AttributeDefinition,
   type KeySchemaElement,
 } from '@aws-sdk/client-dynamodb';
-import { CreateSecretCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
-import { CreateQueueCommand, GetQueueAttributesCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { SecretsManager } from '@aws-sdk/client-secrets-manager';
+import { SQS } from '@aws-sdk/client-sqs';
 import { dynamoTable } from '../../hosts/aws/dynamo-table.ts';
 import { register } from '../../hosts/cell/tables/register.ts';
 import type { Grant } from '../../shared/kit/cluster.ts';
@@ -54,15 +53,17 @@ export type ClusterSettings = Pick<Registration, 'hub' | 'propagationDelay'> & {
 };
 
 const keys = ['shared/*', '${cluster}/*', 'teams/${namespace}/*'];
-const awsGrant: Grant = {
+
+const grantOf = ({ servers, ownFields = [] }: ClusterSettings): Grant => ({
+  ...Object.fromEntries(ownFields.map((name) => [name, keys])),
   namespaces: ['*'],
   accounts: [account],
   regions: [region],
   secretsManager: keys,
   parameterStore: keys.map((key) => `/${key}`),
   roles: [],
-  servers: [],
-};
+  servers,
+});
 
 const keySchema = (shape: { partitionKey: string; sortKey: string }): KeySchemaElement[] => [
   { AttributeName: shape.partitionKey, KeyType: 'HASH' },
@@ -77,34 +78,25 @@ const anyTable = {
 };
 
 export async function createTables(aws: ClientOptions, tables: CellParts['tables']): Promise<void> {
+  const dynamo = new DynamoDB(aws);
   for (const TableName of [tables.registryTable, tables.stateTable])
-    await new DynamoDBClient(aws).send(new CreateTableCommand({ ...anyTable, TableName }));
+    await dynamo.createTable({ ...anyTable, TableName });
   await createLedger(aws, tables.ledgerTable);
 }
 
-export async function createLedger(
-  aws: ClientOptions,
-  TableName = tables.ledgerTable,
-): Promise<void> {
+export async function createLedger(aws: ClientOptions, TableName: string): Promise<void> {
   const { dueIndex } = tableShape;
-  await new DynamoDBClient(aws).send(
-    new CreateTableCommand({
-      ...anyTable,
-      TableName,
-      AttributeDefinitions: [
-        ...anyTable.AttributeDefinitions,
-        ...strings(dueIndex.partitionKey),
-        { AttributeName: dueIndex.sortKey, AttributeType: 'N' },
-      ],
-      GlobalSecondaryIndexes: [
-        {
-          IndexName: dueIndex.name,
-          KeySchema: keySchema(dueIndex),
-          Projection: { ProjectionType: 'ALL' },
-        },
-      ],
-    }),
-  );
+  const index = { IndexName: dueIndex.name, KeySchema: keySchema(dueIndex) };
+  await new DynamoDB(aws).createTable({
+    ...anyTable,
+    TableName,
+    AttributeDefinitions: [
+      ...anyTable.AttributeDefinitions,
+      ...strings(dueIndex.partitionKey),
+      { AttributeName: dueIndex.sortKey, AttributeType: 'N' },
+    ],
+    GlobalSecondaryIndexes: [{ ...index, Projection: { ProjectionType: 'ALL' } }],
+  });
 }
 
 export function createNotifyQueue(aws: ClientOptions, names: CellNames): Promise<Queue> {
@@ -117,19 +109,15 @@ async function createQueue(
   settings: QueueSettings,
 ): Promise<Queue> {
   const { fifo, visibilitySeconds, maxReceiveCount, deadLetterDays } = settings;
-  const sqs = new SQSClient(aws);
+  const sqs = new SQS(aws);
   const create = async (
     QueueName: string,
     attributes: Record<string, string>,
   ): Promise<{ url: string; arn: string }> => {
-    const { QueueUrl: url = '' } = await sqs.send(
-      new CreateQueueCommand({
-        QueueName,
-        Attributes: fifo ? { ...attributes, FifoQueue: 'true' } : attributes,
-      }),
-    );
-    const query = new GetQueueAttributesCommand({ QueueUrl: url, AttributeNames: ['QueueArn'] });
-    return { url, arn: (await sqs.send(query)).Attributes?.QueueArn ?? '' };
+    const Attributes = fifo ? { ...attributes, FifoQueue: 'true' } : attributes;
+    const { QueueUrl: url = '' } = await sqs.createQueue({ QueueName, Attributes });
+    const answer = await sqs.getQueueAttributes({ QueueUrl: url, AttributeNames: ['QueueArn'] });
+    return { url, arn: answer.Attributes?.QueueArn ?? '' };
   };
   const deadLetters = await create(named.deadLetters, {
     MessageRetentionPeriod: String(deadLetterDays * 86_400),
@@ -147,15 +135,16 @@ export async function registerCluster(
   aws: ClientOptions,
   { names, tables }: CellParts,
   { name, logins }: ControlPlane,
-  { servers, ownFields = [], hub, propagationDelay }: ClusterSettings,
+  settings: ClusterSettings,
 ): Promise<Queue> {
+  const { hub, propagationDelay } = settings;
   const queue = await createQueue(aws, names.queues(name), queueSettings.cluster);
   const secretId = `${kubeconfigFolder}${names.cell === localCell.names.cell ? '' : `${names.cell}/`}${name}`;
   const roleArn = (job: 'reader' | 'access'): string =>
     `arn:aws:iam::${account}:role/${names.role(job, name)}`;
   const secret = { Name: secretId, SecretString: kubeconfigOf([logins.functions]) };
-  await new SecretsManagerClient(aws).send(new CreateSecretCommand(secret));
-  const registry = dynamoTable(tables.registryTable, new DynamoDBClient(aws));
+  await new SecretsManager(aws).createSecret(secret);
+  const registry = dynamoTable(tables.registryTable, new DynamoDB(aws));
   await register(registry, name, {
     v: 1,
     name,
@@ -163,9 +152,7 @@ export async function registerCluster(
     access: { type: 'kubeconfig', secretId, roleArn: roleArn('access'), region },
     lease: { namespace: installation.namespace, name: installation.name },
     readerRoleArn: roleArn('reader'),
-    grants: [
-      { ...awsGrant, ...Object.fromEntries(ownFields.map((name) => [name, keys])), servers },
-    ],
+    grants: [grantOf(settings)],
     ...(hub && { hub }),
     ...(propagationDelay !== undefined && { propagationDelay }),
   } satisfies Registration);

@@ -1,7 +1,6 @@
-import { join } from 'node:path';
 import { ownModule } from '../../tools/build/paths.ts';
 import { answers } from '../polling.ts';
-import { Program, type ProgramOptions } from '../program.ts';
+import { type ProgramOptions, launchProgram } from '../program.ts';
 import { freePort, localUrl, loopback, type Site } from '../site.ts';
 import { finishAll } from '../../shared/util/waiting.ts';
 
@@ -18,16 +17,14 @@ export async function startStandIns(
     health: string,
     how: Omit<ProgramOptions, 'name' | 'isReady'>,
   ): Promise<void> =>
-    site.launch(
-      new Program(site, { ...how, name, isReady: () => answers(localUrl(ports[name]) + health) }),
-    );
+    launchProgram(site, { ...how, name, isReady: () => answers(localUrl(ports[name]) + health) });
   const served = (service: string, port: number): Pick<ProgramOptions, 'command' | 'args'> => ({
     command: process.execPath,
     args: [ownModule('src/local/aws/serve.ts'), service, loopback, String(port), installedIn],
   });
   await finishAll([
     launch('moto', '/moto-api/data.json', {
-      command: join(site.tools, 'python'),
+      command: 'python',
       args: ['-m', 'moto.server', '--host', loopback, '--port', String(ports.moto)],
       env: () => ({ AWS_EC2_METADATA_DISABLED: 'true' }),
     }),

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
 import { httpsTransport, type Transport } from '../../shared/kube/transport.ts';
-import { Program } from '../program.ts';
+import { launchProgram } from '../program.ts';
 import { freePort, localUrl, loopback, type Site } from '../site.ts';
 import { callApi } from './api.ts';
 import { kubeconfigOf, type Certificate, type Login } from './credentials.ts';
@@ -56,22 +55,20 @@ export async function startControlPlane(
 
 /** The garbage collector is slow to find CRDs that arrive after it has started, so this comes last. */
 export function startControllerManager(site: Site, plane: ControlPlane): Promise<void> {
-  return site.launch(
-    new Program(site, {
-      name: `controller-manager-${plane.name}`,
-      command: join(site.tools, 'kube-controller-manager'),
-      args: [
-        `--kubeconfig=${plane.kubeconfig}`,
-        '--leader-elect=false',
-        `--bind-address=${loopback}`,
-        '--secure-port=0',
-        '--controllers=garbagecollector,namespace,serviceaccount,serviceaccount-token,clusterrole-aggregation,deployment',
-        `--service-account-private-key-file=${plane.certificate.keyFile}`,
-        `--root-ca-file=${plane.certificate.certFile}`,
-      ],
-      isReady: () => serves(plane.transport, '/api/v1/namespaces/default/serviceaccounts/default'),
-    }),
-  );
+  return launchProgram(site, {
+    name: `controller-manager-${plane.name}`,
+    command: 'kube-controller-manager',
+    args: [
+      `--kubeconfig=${plane.kubeconfig}`,
+      '--leader-elect=false',
+      `--bind-address=${loopback}`,
+      '--secure-port=0',
+      '--controllers=garbagecollector,namespace,serviceaccount,serviceaccount-token,clusterrole-aggregation,deployment',
+      `--service-account-private-key-file=${plane.certificate.keyFile}`,
+      `--root-ca-file=${plane.certificate.certFile}`,
+    ],
+    isReady: () => serves(plane.transport, '/api/v1/namespaces/default/serviceaccounts/default'),
+  });
 }
 
 async function startApiServer(site: Site, name: string, shared: Shared): Promise<ControlPlane> {
@@ -91,36 +88,34 @@ async function startApiServer(site: Site, name: string, shared: Shared): Promise
     Promise.resolve({ server, tls: { ca }, token: logins.admin.token }),
   );
   const auditLog = workspace.logOf(`audit-${name}`);
-  await site.launch(
-    new Program(site, {
-      name: `apiserver-${name}`,
-      command: join(site.tools, 'kube-apiserver'),
-      args: [
-        `--etcd-servers=${shared.etcdUrl}`,
-        `--etcd-prefix=/${name}`,
-        `--bind-address=${loopback}`,
-        `--advertise-address=${loopback}`,
-        `--secure-port=${port}`,
-        '--endpoint-reconciler-type=none',
-        `--tls-cert-file=${certFile}`,
-        `--tls-private-key-file=${keyFile}`,
-        '--authorization-mode=RBAC',
-        // Without the cache a watch gets no bookmarks, and so could not resume after a compaction.
-        ...(shared.watchCache ? [] : ['--watch-cache=false', '--etcd-compaction-interval=0']),
-        '--allow-privileged=true',
-        '--enable-priority-and-fairness=false',
-        '--enable-admission-plugins=OwnerReferencesPermissionEnforcement',
-        `--token-auth-file=${await workspace.write(`${name}-tokens.csv`, tokens.join('\n'))}`,
-        `--service-account-issuer=${server}`,
-        `--service-account-key-file=${certFile}`,
-        `--service-account-signing-key-file=${keyFile}`,
-        '--service-cluster-ip-range=10.0.0.0/24',
-        `--audit-policy-file=${await workspace.write(`${name}-audit.json`, JSON.stringify(auditPolicy))}`,
-        `--audit-log-path=${auditLog}`,
-      ],
-      isReady: () => serves(transport, '/readyz'),
-    }),
-  );
+  await launchProgram(site, {
+    name: `apiserver-${name}`,
+    command: 'kube-apiserver',
+    args: [
+      `--etcd-servers=${shared.etcdUrl}`,
+      `--etcd-prefix=/${name}`,
+      `--bind-address=${loopback}`,
+      `--advertise-address=${loopback}`,
+      `--secure-port=${port}`,
+      '--endpoint-reconciler-type=none',
+      `--tls-cert-file=${certFile}`,
+      `--tls-private-key-file=${keyFile}`,
+      '--authorization-mode=RBAC',
+      // Without the cache a watch gets no bookmarks, and so could not resume after a compaction.
+      ...(shared.watchCache ? [] : ['--watch-cache=false', '--etcd-compaction-interval=0']),
+      '--allow-privileged=true',
+      '--enable-priority-and-fairness=false',
+      '--enable-admission-plugins=OwnerReferencesPermissionEnforcement',
+      `--token-auth-file=${await workspace.write(`${name}-tokens.csv`, tokens.join('\n'))}`,
+      `--service-account-issuer=${server}`,
+      `--service-account-key-file=${certFile}`,
+      `--service-account-signing-key-file=${keyFile}`,
+      '--service-cluster-ip-range=10.0.0.0/24',
+      `--audit-policy-file=${await workspace.write(`${name}-audit.json`, JSON.stringify(auditPolicy))}`,
+      `--audit-log-path=${auditLog}`,
+    ],
+    isReady: () => serves(transport, '/readyz'),
+  });
   const kubeconfig = await workspace.write(`${name}-admin.yaml`, kubeconfigOf([logins.admin]));
   const { certificate, etcdUrl } = shared;
   return { name, logins, transport, kubeconfig, certificate, auditLog, etcdUrl };

@@ -1,30 +1,28 @@
 import { join } from 'node:path';
 import { answers } from '../polling.ts';
-import { Program } from '../program.ts';
+import { launchProgram } from '../program.ts';
 import { freePort, localUrl, type Site } from '../site.ts';
 
 /** Returns its URL. */
 export async function startEtcd(site: Site, hasWatchCache: boolean): Promise<string> {
   const url = localUrl(await freePort());
   const peerUrl = localUrl(await freePort());
-  await site.launch(
-    new Program(site, {
-      name: 'etcd',
-      command: join(site.tools, 'etcd'),
-      args: [
-        `--data-dir=${join(site.workspace.state, 'etcd')}`,
-        `--listen-client-urls=${url}`,
-        `--advertise-client-urls=${url}`,
-        `--listen-peer-urls=${peerUrl}`,
-        `--initial-advertise-peer-urls=${peerUrl}`,
-        `--initial-cluster=default=${peerUrl}`,
-        // Its data goes with the stack.
-        '--unsafe-no-fsync',
-        // A watch that gives no resourceVersion fails if the cache has not caught up in three seconds.
-        ...(hasWatchCache ? ['--experimental-watch-progress-notify-interval=2s'] : []),
-      ],
-      isReady: () => answers(`${url}/health`),
-    }),
-  );
+  await launchProgram(site, {
+    name: 'etcd',
+    command: 'etcd',
+    args: [
+      `--data-dir=${join(site.workspace.state, 'etcd')}`,
+      `--listen-client-urls=${url}`,
+      `--advertise-client-urls=${url}`,
+      `--listen-peer-urls=${peerUrl}`,
+      `--initial-advertise-peer-urls=${peerUrl}`,
+      `--initial-cluster=default=${peerUrl}`,
+      // Its data goes with the stack.
+      '--unsafe-no-fsync',
+      // A watch that gives no resourceVersion fails if the cache has not caught up in three seconds.
+      ...(hasWatchCache ? ['--experimental-watch-progress-notify-interval=2s'] : []),
+    ],
+    isReady: () => answers(`${url}/health`),
+  });
   return url;
 }

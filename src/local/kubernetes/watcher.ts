@@ -1,7 +1,7 @@
 import type { WatchedKind } from '../../shared/messages/watch-list.ts';
 import { region, awsEnvironment } from '../aws/account.ts';
 import { answers } from '../polling.ts';
-import { Program } from '../program.ts';
+import { launchProgram } from '../program.ts';
 import { freePort, localUrl, type Site } from '../site.ts';
 import type { ControlPlane } from './control-plane.ts';
 import { installation, unservedKinds } from './install.ts';
@@ -46,14 +46,12 @@ export async function startWatcher(
   const isReady = async (): Promise<boolean> =>
     (await answers(`${localUrl(port)}/readyz`)) ||
     (await unservedKinds(plane.transport, kinds())).length > 0;
-  await site.launch(
-    new Program(site, {
-      name: nameOf(plane),
-      command: process.execPath,
-      args: () => watcherProcess(site, plane, port),
-      graceMs: 8000,
-      isReady,
-    }),
-  );
+  await launchProgram(site, {
+    name: nameOf(plane),
+    command: process.execPath,
+    args: () => watcherProcess(site, plane, port),
+    graceMs: 8000,
+    isReady,
+  });
   return localUrl(port);
 }

@@ -1,10 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import {
-  DeleteMessageBatchCommand,
-  ReceiveMessageCommand,
-  SQSClient,
-  type Message,
-} from '@aws-sdk/client-sqs';
+import { SQS, type Message } from '@aws-sdk/client-sqs';
 import * as z from 'zod';
 import { mappingSettings } from '../../tools/build/infrastructure.ts';
 import { region, type ClientOptions } from '../aws/account.ts';
@@ -30,19 +25,17 @@ export function eventSources(
   queues: readonly Queue[],
   aws: ClientOptions,
 ): Component {
-  const sqs = new SQSClient({ ...aws, maxAttempts: 1 });
+  const sqs = new SQS({ ...aws, maxAttempts: 1 });
   let running: { stop: AbortController; pollers: Promise<void>[] } | undefined;
 
   async function deliver(queue: Queue): Promise<void> {
     // A poll is short and never cut off: the queue would hand its messages to the dead connection.
-    const { Messages = [] } = await sqs.send(
-      new ReceiveMessageCommand({
-        QueueUrl: queue.url,
-        MaxNumberOfMessages: mappingSettings.batchSize,
-        WaitTimeSeconds: 1,
-        MessageSystemAttributeNames: ['All'],
-      }),
-    );
+    const { Messages = [] } = await sqs.receiveMessage({
+      QueueUrl: queue.url,
+      MaxNumberOfMessages: mappingSettings.batchSize,
+      WaitTimeSeconds: 1,
+      MessageSystemAttributeNames: ['All'],
+    });
     if (Messages.length === 0) return;
     const reply = await fn.invoke({ Records: Messages.map((message) => recordOf(message, queue)) });
     const Entries = succeeded(Messages, reply).map(({ MessageId: Id, ReceiptHandle }) => ({
@@ -52,7 +45,7 @@ export function eventSources(
     if (Entries.length === 0) return;
     // Given up at once, a short outage would block these groups for a whole visibility timeout.
     const acknowledge = async (): Promise<boolean> =>
-      Boolean(await sqs.send(new DeleteMessageBatchCommand({ QueueUrl: queue.url, Entries })));
+      Boolean(await sqs.deleteMessageBatch({ QueueUrl: queue.url, Entries }));
     await poll(acknowledge, { timeoutMs: acknowledgeTimeoutMs, everyMs: pauseAfterErrorMs });
   }
 

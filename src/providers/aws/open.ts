@@ -1,3 +1,4 @@
+import type { AwsKeys } from '../../shared/util/aws-client.ts';
 import type { ProviderContext } from '../define-provider.ts';
 import { invalidBackend } from '../faults.ts';
 import type { Store, Tags } from '../store.ts';
@@ -6,7 +7,7 @@ import { accountOf } from './addresses.ts';
 import { keyGuard, unguarded } from './grants.ts';
 import { roleArnPattern, type AwsSpec } from './schema.ts';
 import { secretsManager } from './secrets-manager.ts';
-import { identityOf, Sessions, type AwsKeys, type AwsLogin } from './sessions.ts';
+import { identityOf, Sessions, type AwsLogin } from './sessions.ts';
 
 const roleAnnotation = 'eks.amazonaws.com/role-arn';
 const audienceAnnotation = 'eks.amazonaws.com/audience';

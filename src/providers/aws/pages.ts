@@ -1,6 +1,5 @@
 import { errorName } from '../../shared/util/errors.ts';
-import type { Clock } from '../../shared/util/system.ts';
-import { systemRandom } from '../../shared/util/real-system.ts';
+import { type Clock, systemRandom } from '../../shared/util/system.ts';
 import { backOff, sleep } from '../../shared/util/waiting.ts';
 import type { Tags } from '../store.ts';
 

@@ -5,7 +5,7 @@ import {
   STSClient,
   type Credentials,
 } from '@aws-sdk/client-sts';
-import { awsClientOptions } from '../../shared/util/aws-client.ts';
+import { awsClientOptions, type AwsKeys, sessionKeys } from '../../shared/util/aws-client.ts';
 import { digest } from '../../shared/util/digest.ts';
 import type { Clock } from '../../shared/util/system.ts';
 import type { Token } from '../credentials.ts';
@@ -16,12 +16,6 @@ import type { Tags } from '../store.ts';
 import { accountOf } from './addresses.ts';
 import { failedTo } from './errors.ts';
 import { clusterTag, namespaceTag, noNamespace } from './statements.ts';
-
-export interface AwsKeys {
-  accessKeyId: string;
-  secretAccessKey: string;
-  sessionToken?: string;
-}
 
 export interface AwsRole {
   arn: string;
@@ -158,10 +152,6 @@ async function sessionOf(
   role: string,
   answer: Promise<{ Credentials?: Credentials }>,
 ): Promise<Session> {
-  const { Credentials } = await answer.catch(failedTo(`assume the role ${role}`));
-  return new Session(accountOf(role), {
-    accessKeyId: Credentials?.AccessKeyId ?? '',
-    secretAccessKey: Credentials?.SecretAccessKey ?? '',
-    sessionToken: Credentials?.SessionToken,
-  });
+  const answered = await answer.catch(failedTo(`assume the role ${role}`));
+  return new Session(accountOf(role), sessionKeys(answered));
 }

@@ -33,12 +33,3 @@ const Placements = z.array(PlacementStatus).default([]);
 export function placementsIn({ status }: Live, controller: string): PlacementStatus[] {
   return Placements.parse(fieldOf(fieldOf(status, 'remote'), controller));
 }
-
-/** One controller's part of `status.remote`: the given placements, or else those that it has. */
-export function remoteField(
-  controller: string,
-  live: Live,
-  placements = placementsIn(live, controller),
-): Record<string, PlacementStatus[]> | undefined {
-  return placements.length > 0 ? { [controller]: placements } : undefined;
-}

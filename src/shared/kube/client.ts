@@ -192,10 +192,8 @@ export class KubeClient {
   ): Promise<Page<T>> {
     const path = withQuery(collectionPath(resource, namespace), query);
     const request = { method: 'GET', path, headers } as const;
-    const page = await this.#call<Omit<Page<T>, 'items'> & { items: T[] | null }>(
-      `list ${resource.plural}`,
-      request,
-    );
+    type Answer = Omit<Page<T>, 'items'> & { items: T[] | null };
+    const page = await this.#call<Answer>(`list ${resource.plural}`, request);
     // An empty list of metadata has null for its items.
     return { ...page, items: page.items ?? [] };
   }

@@ -1,7 +1,6 @@
 import type https from 'node:https';
 import type { Readable } from 'node:stream';
-import { httpsAgent } from '../util/agents.ts';
-import { send } from '../util/http.ts';
+import { send, httpsAgent } from '../util/http.ts';
 
 export interface KubeRequest {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';

@@ -24,9 +24,14 @@ export const KeyWithHub = Key.extend({
 });
 export type KeyWithHub = z.infer<typeof KeyWithHub>;
 
-export function keyOf(resource: Pick<Resource, 'apiVersion' | 'kind'>, ref: ObjectRef): Key {
-  const { namespace, name } = ref;
-  return { group: groupOf(resource), kind: resource.kind, namespace, name };
+type Typed = Pick<Resource, 'apiVersion' | 'kind'>;
+
+export function groupKindOf(resource: Typed): Pick<Key, 'group' | 'kind'> {
+  return { group: groupOf(resource), kind: resource.kind };
+}
+
+export function keyOf(resource: Typed, { namespace, name }: ObjectRef): Key {
+  return { ...groupKindOf(resource), namespace, name };
 }
 
 export function isOfKind(key: Key, resource: Resource): boolean {

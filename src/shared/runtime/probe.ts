@@ -38,12 +38,8 @@ export async function probe(batch: Batch, request: string): Promise<void> {
       if (!(error instanceof KubeError)) throw error;
       const isSlow =
         (patience.signal.aborted && isConnected()) || busyStatuses.includes(error.status ?? 0);
-      return {
-        unreachable: isSlow ? slowServer : error.message,
-        missingKinds: [],
-        denied: [],
-        watched: [],
-      };
+      const unreachable = isSlow ? slowServer : error.message;
+      return { unreachable, missingKinds: [], denied: [], watched: [] };
     })
     .finally(() => {
       cancel();

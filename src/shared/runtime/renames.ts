@@ -3,8 +3,7 @@
 import * as z from 'zod';
 import type { AnyController } from '../kit/controller.ts';
 import { conditionType, type App } from '../kit/declarations.ts';
-import { groupOf } from '../kube/kind.ts';
-import { kindText } from '../messages/key.ts';
+import { kindText, groupKindOf } from '../messages/key.ts';
 import type { Host } from './ports.ts';
 
 /** The controllers that the cell has run in a cluster. */
@@ -24,8 +23,7 @@ export type ControllerHistory = z.infer<typeof ControllerHistory>;
 
 type Known = ControllerHistory['controllers'][number];
 
-const kindOf = ({ kind }: AnyController): string =>
-  kindText({ group: groupOf(kind), kind: kind.kind });
+const kindOf = ({ kind }: AnyController): string => kindText(groupKindOf(kind));
 
 /** The app as a cluster's objects know it. */
 export async function withFirstNames(app: App, { state, log }: Host): Promise<App> {

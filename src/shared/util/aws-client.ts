@@ -1,5 +1,5 @@
-import { httpAgent, httpsAgent } from './agents.ts';
 import { errorName } from './errors.ts';
+import { httpAgent, httpsAgent } from './http.ts';
 
 /**
  * Options for every AWS client. The SDK has no timeouts of its own, and sharing the agents lets the
@@ -14,6 +14,23 @@ export const awsClientOptions = {
     httpsAgent,
   },
 };
+
+export interface AwsKeys {
+  accessKeyId: string;
+  secretAccessKey: string;
+  sessionToken?: string;
+}
+
+/** From an answer of STS. */
+export function sessionKeys({
+  Credentials,
+}: {
+  Credentials?: Partial<Record<StsField, string>>;
+}): AwsKeys {
+  const { AccessKeyId = '', SecretAccessKey = '', SessionToken } = Credentials ?? {};
+  return { accessKeyId: AccessKeyId, secretAccessKey: SecretAccessKey, sessionToken: SessionToken };
+}
+type StsField = 'AccessKeyId' | 'SecretAccessKey' | 'SessionToken';
 
 /** For a client that has one identity and one endpoint for life, and so can keep its middleware. */
 export const busyClientOptions = { ...awsClientOptions, cacheMiddleware: true };

@@ -1,16 +1,10 @@
 import * as z from 'zod';
+import { jsonOf } from './json.ts';
 
 /** An environment variable that holds JSON. */
 export function jsonVariable<T>(schema: z.ZodType<T>): z.ZodType<T, string> {
-  const parse = (text: string, context: z.RefinementCtx): unknown => {
-    try {
-      return JSON.parse(text);
-    } catch {
-      context.addIssue('Not valid JSON');
-      return z.NEVER;
-    }
-  };
-  return z.string().transform(parse).pipe(schema);
+  const isJson = (value: unknown): boolean => value !== undefined;
+  return z.string().transform(jsonOf).refine(isJson, 'Not valid JSON').pipe(schema);
 }
 
 /** Throws an error that names every variable that is missing or wrong. */

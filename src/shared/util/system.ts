@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 /** What the watcher and the runtime need of the machine. It is passed in, so it can be simulated. */
 export interface System {
   clock: Clock;
@@ -34,3 +35,13 @@ export function withFields(log: Log, common: LogFields): Log {
     error: (message, fields) => log.error(message, { ...common, ...fields }),
   };
 }
+
+export const systemClock: Clock = {
+  now: () => Date.now(),
+  after(ms, callback) {
+    const timer = setTimeout(callback, ms);
+    return () => clearTimeout(timer);
+  },
+};
+
+export const systemRandom: Random = { fraction: () => Math.random(), id: () => randomUUID() };

@@ -1,6 +1,5 @@
-import type { App } from '../../shared/kit/declarations.ts';
+import type { App, KubeObject } from '../../shared/index.ts';
 import { groupOf, sameKind, type Kind, type KindDefinition } from '../../shared/kube/kind.ts';
-import type { KubeObject } from '../../shared/kube/objects.ts';
 import { kindsOf } from './access.ts';
 import { columnFaults, withStandardColumns } from './schema/columns.ts';
 import type { CrdSchema } from './schema/crd-schema.ts';

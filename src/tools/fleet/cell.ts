@@ -1,11 +1,11 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
-import { GetQueueAttributesCommand, type SQSClient } from '@aws-sdk/client-sqs';
+import type { SQSClient } from '@aws-sdk/client-sqs';
 import { paginateGetParametersByPath, SSMClient } from '@aws-sdk/client-ssm';
 import type { z } from 'zod';
 import { deletionsOf, type Deletions } from '../../extensions/rollout-policy/deletion-cap.ts';
 import { Overrides } from '../../extensions/rollout-policy/overrides.ts';
 import { dynamoTable } from '../../hosts/aws/dynamo-table.ts';
-import { sqsQueues, sqsClient } from '../../hosts/aws/sqs.ts';
+import { sqsQueues, sqsClient, queueDepth } from '../../hosts/aws/sqs.ts';
 import type { Queues } from '../../hosts/cell/queues.ts';
 import { dependencyIndex } from '../../hosts/cell/tables/dependencies.ts';
 import { durableState, recordStore } from '../../hosts/cell/tables/records.ts';
@@ -20,7 +20,7 @@ import { Settings } from '../../shared/runtime/settings.ts';
 import { awsClientOptions } from '../../shared/util/aws-client.ts';
 import { errorName } from '../../shared/util/errors.ts';
 import { jsonOf } from '../../shared/util/json.ts';
-import { systemClock, systemRandom } from '../../shared/util/real-system.ts';
+import { systemClock, systemRandom } from '../../shared/util/system.ts';
 import { CellDescription, cellsFolder } from '../build/cell-description.ts';
 import { InputError, messageOf } from '../generate/errors.ts';
 
@@ -115,17 +115,8 @@ export class Cell {
     return attempt('read the count of deletions', counts.get('deletions'));
   }
 
-  /** How many messages wait or are being handled. */
-  async depthOf(QueueUrl: string): Promise<number> {
-    const query = new GetQueueAttributesCommand({
-      QueueUrl,
-      AttributeNames: ['ApproximateNumberOfMessages', 'ApproximateNumberOfMessagesNotVisible'],
-    });
-    const { Attributes = {} } = await attempt(
-      `look at the queue ${queueName(QueueUrl)}`,
-      this.sqs.send(query),
-    );
-    return Object.values(Attributes).reduce((sum, count) => sum + Number(count), 0);
+  depthOf(url: string): Promise<number> {
+    return attempt(`look at the queue ${queueName(url)}`, queueDepth(this.sqs, url));
   }
 
   enqueue({ queue }: Entry, messages: readonly ClusterMessage[]): Promise<void> {

@@ -164,10 +164,10 @@ export default function granting(fleet) {
   test.each([
     ['share-wake', 'west'],
     ['share-list', 'east'],
-  ])("replaying the sample %s in %s gives west's share a pass", async (sample, cluster) => {
+  ])("replaying the sample %s in %s gives west's share a reconcile", async (sample, cluster) => {
     await fleet.stack.idle();
     const passes = () =>
-      fleet.passes({ cluster: hub.west.cluster, name: 'west' }, CRTB, 'alice-reads');
+      fleet.reconciles({ cluster: hub.west.cluster, name: 'west' }, CRTB, 'alice-reads');
     const before = passes().length;
     await fleet.send(
       fleet.cluster(cluster),
@@ -185,7 +185,7 @@ export default function granting(fleet) {
         fleet.writes(each).filter(({ resource }) => resource !== 'leases'),
       );
     const shares = () =>
-      fleet.passes({ cluster: hub.west.cluster, name: 'west' }, PRTB, 'shop-deploys').length;
+      fleet.reconciles({ cluster: hub.west.cluster, name: 'west' }, PRTB, 'shop-deploys').length;
     const before = [writes().length, shares()];
     for (const each of fleet.stack.clusters) await fleet.send(each, { v: 1, type: 'resync' });
     await eventually(() => expect(shares()).toBeGreaterThan(before[1]));

@@ -46,7 +46,9 @@ export default function caInjection(fleet) {
     await expectWarning('InvalidCertificate');
     await configure(['b', 'c'], {});
     await eventually(() =>
-      expect(fleet.passes({ cluster: ns.cluster }, kind, 'hooks').at(-1).result).toBe('success'),
+      expect(fleet.reconciles({ cluster: ns.cluster }, kind, 'hooks').at(-1).result).toBe(
+        'success',
+      ),
     );
     await fleet.digested(await store((await certificate()).cert));
     expect(await bundles()).toEqual([btoa(cert), btoa(cert)]);

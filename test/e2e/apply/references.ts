@@ -37,7 +37,7 @@ export default function references(fleet, shell) {
     await vpc('a', 'vpc-of-another');
     await vpc('b', 'vpc-2');
     await expectIds('vpc-2');
-    const wokenBy = fleet.passes(ns, Subnet, 'selecting').flatMap((pass) => pass.wokenBy);
+    const wokenBy = fleet.reconciles(ns, Subnet, 'selecting').flatMap((pass) => pass.wokenBy);
     expect(wokenBy.filter((cause) => cause.startsWith('timer'))).toEqual([]);
   });
 

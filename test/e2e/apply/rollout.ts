@@ -97,7 +97,7 @@ export default function rollout(fleet, shell) {
     await change('one');
     await ns.apply('StatefulSet', 'w', workload({}, pod));
     await fleet.digested(await ns.edit('Secret', 'db', { metadata: { labels: { a: 'b' } } }));
-    expect(fleet.passes(ns, 'StatefulSet', 'w')).toEqual([]);
+    expect(fleet.reconciles(ns, 'StatefulSet', 'w')).toEqual([]);
 
     await ns.apply('StatefulSet', 'w', workload(optIn, pod));
     const before = await settled(ns, 'StatefulSet', 'w');

@@ -8,7 +8,7 @@ export default function badInput(fleet) {
   // Every value in this file holds it. Its length is a multiple of 3, so it shows in base64 too.
   const planted = 'PLANTEDxVALUE42';
   const good = JSON.stringify({ password: planted });
-  const mended = JSON.stringify({ password: `${planted}-mended` });
+  const fixed = JSON.stringify({ password: `${planted}-fixed` });
   const byProperty = (key) => ({
     data: [{ secretKey: 'password', remoteRef: { key, property: 'password' } }],
   });
@@ -82,9 +82,9 @@ export default function badInput(fleet) {
       const before = await synced(key, entries(key));
       await fleet.put(key, value);
       await expectStalled(before, reason, cause);
-      await fleet.put(key, mended);
+      await fleet.put(key, fixed);
       await expectMended(before);
-      await before.east.expectData('Secret', 'db', { password: `${planted}-mended` });
+      await before.east.expectData('Secret', 'db', { password: `${planted}-fixed` });
     });
 
     test('a secret that is scheduled for deletion', async () => {
@@ -132,7 +132,7 @@ export default function badInput(fleet) {
     test('a write that the API server rejects', async () => {
       const before = await synced('shared/frozen', byProperty('shared/frozen'));
       const target = await before.east.edit('Secret', 'db', { immutable: true });
-      await fleet.put('shared/frozen', mended);
+      await fleet.put('shared/frozen', fixed);
       await expectStalled({ ...before, target }, 'ImmutableField', 'cannot be changed at data');
       await before.east.delete('Secret', 'db');
       await expectMended(before);
@@ -145,14 +145,14 @@ export default function badInput(fleet) {
       action === 'GetSecretValue' && request.includes('shared/denied')
         ? { status: 400, json: { __type: 'AccessDeniedException', message: planted } }
         : undefined;
-    await fleet.put('shared/denied', mended);
+    await fleet.put('shared/denied', fixed);
     const { status } = await east.expectFailure('ExternalSecret', 'db', 'AccessDenied');
     expect(status.conditions.map(({ type }) => type)).toEqual(['Ready', 'Reconciling']);
     expect(await east.get('Secret', 'db')).toEqual(target);
     await fleet.stack.idle();
 
     fleet.stack.front.intercept = undefined;
-    await east.expectData('Secret', 'db', { password: `${planted}-mended` });
+    await east.expectData('Secret', 'db', { password: `${planted}-fixed` });
   });
 
   test('an unreadable or hopeless message goes to the dead-letter queue, and holds up nothing', async () => {
@@ -182,7 +182,7 @@ export default function badInput(fleet) {
     });
 
     await fleet.stack.idle();
-    expect(fleet.passes(east, 'ExternalSecret', 'db').at(-1).wokenBy).toEqual(['resync']);
+    expect(fleet.reconciles(east, 'ExternalSecret', 'db').at(-1).wokenBy).toEqual(['resync']);
     expect(await fleet.deadLetters(east.cluster.queue)).toEqual(unreadable);
     expect(await fleet.deadLetters(fleet.stack.notifyQueue)).toEqual(['{"source":"who"}']);
   });

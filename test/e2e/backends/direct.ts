@@ -1,7 +1,7 @@
 import { awsEnvironment } from '../../../src/local/aws/account.ts';
 import { tables } from '../../../src/local/aws/resources.ts';
-import { systemClock } from '../../../src/shared/util/real-system.ts';
 import { Cluster } from '../../../src/shared/kit/cluster.ts';
+import { systemClock } from '../../../src/shared/util/system.ts';
 import { opener } from '../../support/open-backend.ts';
 
 export const { signal } = new AbortController();

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from '@jest/globals';
-import { systemClock } from '../../../src/shared/util/real-system.ts';
+import { systemClock } from '../../../src/shared/util/system.ts';
 import { eventually } from '../../support/eventually.ts';
 import { secretWith } from '../../support/open-backend.ts';
 import { fresh, sandboxOf, signal } from './direct.ts';

@@ -30,7 +30,7 @@ export default function suite(fleet) {
 
     expect(writesIn(usage)).toEqual(threeWritesEach);
     expect(usage.api['GET externalbackends']).toBeLessThan(objects);
-    // Each pass on its own would make five.
+    // Each reconcile on its own would make five.
     expect(usage.aws['dynamodb:BatchWriteItem']).toBeLessThan(4 * objects);
   });
 

@@ -89,7 +89,7 @@ export default function suite(fleet) {
     await fleet.stack.idle();
   });
 
-  test('the heartbeat after a deployment of new code gives every object a pass', async () => {
+  test('the heartbeat after a deployment of new code gives every object a reconcile', async () => {
     await fleet.put('shared/db', 'unannounced');
     await invoke('reconcile', [[bodyOf(heartbeat), 'group']]);
     await fleet.stack.idle();
@@ -107,9 +107,9 @@ export default function suite(fleet) {
         type: 'wake',
         object: { group: 'outrigger.dev', kind: 'ExternalSecret', namespace: 'default', name },
       });
-    const passes = () => fleet.passes(east, 'ExternalSecret', 'db').length;
+    const passes = () => fleet.reconciles(east, 'ExternalSecret', 'db').length;
 
-    test('with many messages for one object makes one pass', async () => {
+    test('with many messages for one object makes one reconcile', async () => {
       const before = passes();
       expect(await invoke('reconcile', Array(10).fill([wake('db'), 'db']))).toEqual([]);
       expect(passes()).toBe(before + 1);

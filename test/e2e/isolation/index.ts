@@ -91,10 +91,10 @@ export default function suite(fleet) {
     await east.externalSecret('db', 'east/only');
     await east.expectReady('ExternalSecret', 'db');
     await fleet.stack.idle();
-    // Any pass over east's object would now have something to write.
+    // Any reconcile over east's object would now have something to write.
     await fleet.stop('watcher-east');
     await east.delete('Secret', 'db');
-    const passes = fleet.passes(east, 'ExternalSecret', 'db').length;
+    const passes = fleet.reconciles(east, 'ExternalSecret', 'db').length;
 
     const object = {
       group: 'outrigger.dev',
@@ -116,8 +116,8 @@ export default function suite(fleet) {
     for (const forged of [wake, changed, later]) await fleet.send(west.cluster, forged);
     await fleet.stack.idle();
 
-    expect(fleet.passes(west, 'ExternalSecret', 'db')).toMatchObject([{ reason: 'Gone' }]);
-    expect(fleet.passes(east, 'ExternalSecret', 'db')).toHaveLength(passes);
+    expect(fleet.reconciles(west, 'ExternalSecret', 'db')).toMatchObject([{ reason: 'Gone' }]);
+    expect(fleet.reconciles(east, 'ExternalSecret', 'db')).toHaveLength(passes);
     expect([await east.get('Secret', 'db'), await west.get('Secret', 'db')]).toEqual([
       undefined,
       undefined,
@@ -176,7 +176,7 @@ export default function suite(fleet) {
         const checks = () => fleet.backendCalls('shared/checked-witness', 'DescribeSecret').length;
         const goal = checks() + count;
         await eventually(() => expect(checks()).toBeGreaterThanOrEqual(goal));
-        return fleet.passes(east, 'ExternalSecret', 'failing').length;
+        return fleet.reconciles(east, 'ExternalSecret', 'failing').length;
       };
       const passes = await afterChecks(2);
       expect(await afterChecks(3)).toBe(passes);

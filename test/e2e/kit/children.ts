@@ -259,7 +259,7 @@ export default function children(fleet) {
     const live = await ns.get('Service', 'c');
     await fleet.digested(live);
     expect((await ns.get('Crate', 'c')).status.address).toBe(live.spec.clusterIP);
-    expect(fleet.passes(ns, 'Crate', 'c')).toHaveLength(1);
+    expect(fleet.reconciles(ns, 'Crate', 'c')).toHaveLength(1);
   });
 
   test("is woken neither by a child's status that it has not read, nor by an event that it is past", async () => {
@@ -267,15 +267,15 @@ export default function children(fleet) {
     const first = await ns.get('Job', 'j');
     await fleet.digested(first);
     await fleet.digested(await ns.edit('Job', 'j/status', { status: { active: 1 } }));
-    expect(fleet.passes(ns, 'Crate', 'c')).toHaveLength(1);
+    expect(fleet.reconciles(ns, 'Crate', 'c')).toHaveLength(1);
 
     await fleet.digested(await ns.edit('Job', 'j', { metadata: { labels: { by: 'hand' } } }));
-    expect(fleet.passes(ns, 'Crate', 'c')).toHaveLength(2);
+    expect(fleet.reconciles(ns, 'Crate', 'c')).toHaveLength(2);
     const object = { group: 'batch', kind: 'Job', namespace: ns.name, name: 'j' };
     const version = `${first.metadata.uid}/${first.metadata.resourceVersion}`;
     await fleet.send(ns.cluster, { v: 1, type: 'changed', object, version, change: 'content' });
     await fleet.stack.idle();
-    expect(fleet.passes(ns, 'Crate', 'c')).toHaveLength(2);
+    expect(fleet.reconciles(ns, 'Crate', 'c')).toHaveLength(2);
   });
 
   test("removes a key that leaves a Secret's stringData, and writes nothing once it is converged", async () => {
@@ -384,7 +384,7 @@ export default function children(fleet) {
       await ns.delete('Crate', mood);
     }
     // A retry of the restless one may be under way.
-    expect({ ...reasons, restless: fleet.passes(ns, 'Crate', 'restless')[0].reason }).toEqual({
+    expect({ ...reasons, restless: fleet.reconciles(ns, 'Crate', 'restless')[0].reason }).toEqual({
       ...failing,
       forget: 'Succeeded',
       fine: 'Succeeded',

@@ -29,7 +29,7 @@ export default function context(fleet) {
 
     await fleet.digested(await file('b', ['sport'], 'edited'));
     await fleet.digested(await file('other', []));
-    expect(fleet.passes(ns, 'Caller', 'c')).toHaveLength(1);
+    expect(fleet.reconciles(ns, 'Caller', 'c')).toHaveLength(1);
 
     await file('b', ['sport', 'news']);
     await expectHeard(['a', 'b']);
@@ -39,7 +39,7 @@ export default function context(fleet) {
     await expectHeard([]);
   });
 
-  test('fails a lookup while its index throws, and no longer once the object is mended', async () => {
+  test('fails a lookup while its index throws, and no longer once the object is fixed', async () => {
     const [ns] = await fleet.namespaces();
     await ns.apply('ConfigMap', 'a', { data: { topics: 'not JSON' } });
     await ns.apply('Caller', 'c', { spec: { topic: 'news' } });
@@ -69,7 +69,7 @@ export default function context(fleet) {
       await ns.expectData('ConfigMap', 'counter', { count: String(count + 1) });
       await fleet.digested(await ns.get('ConfigMap', 'counter'));
     }
-    expect(fleet.passes(ns, 'Caller', 'c')).toHaveLength(4);
+    expect(fleet.reconciles(ns, 'Caller', 'c')).toHaveLength(4);
   });
 
   test("reports a client's conflict as a failure, at once", async () => {
@@ -137,7 +137,7 @@ export default function context(fleet) {
     const [ns] = await fleet.namespaces();
     await caller(ns, 'callee', {});
     await caller(ns, 'c', { calls: ['callee', 'callee', 'absent'] });
-    expect(fleet.passes(ns, 'Caller', 'callee').map(({ wokenBy }) => wokenBy)).toEqual([
+    expect(fleet.reconciles(ns, 'Caller', 'callee').map(({ wokenBy }) => wokenBy)).toEqual([
       ['object'],
       ['timer/enqueued'],
     ]);
@@ -152,7 +152,9 @@ export default function context(fleet) {
     const names = ['a', 'b', 'c'];
     await Promise.all(names.map((name) => ns.apply('Caller', name, { spec: { calls: names } })));
     const causes = () =>
-      names.flatMap((name) => fleet.passes(ns, 'Caller', name)).flatMap(({ wokenBy }) => wokenBy);
+      names
+        .flatMap((name) => fleet.reconciles(ns, 'Caller', name))
+        .flatMap(({ wokenBy }) => wokenBy);
     await eventually(() => expect(causes()).toContain('timer/paced'));
     await fleet.stack.idle();
     expect(causes().filter((cause) => cause === 'timer/enqueued').length).toBeLessThan(

@@ -24,7 +24,7 @@ export default function otherKinds(fleet) {
       (await ns.get('ServiceAccount', 'a')).metadata.annotations[inventory],
     );
     expect(listed.map(({ name }) => name)).toEqual(['x', 'y']);
-    expect(fleet.passes(ns, 'ServiceAccount', 'a')).toHaveLength(1);
+    expect(fleet.reconciles(ns, 'ServiceAccount', 'a')).toHaveLength(1);
 
     await ns.edit('ConfigMap', 'y', { metadata: { ownerReferences: null } });
     await eventually(async () =>
@@ -35,7 +35,7 @@ export default function otherKinds(fleet) {
     await ns.delete('ServiceAccount', 'a');
     await ns.expectGone('ConfigMap', 'y');
 
-    expect(fleet.passes(ns, 'ServiceAccount', 'default')).not.toEqual([]);
+    expect(fleet.reconciles(ns, 'ServiceAccount', 'default')).not.toEqual([]);
     expect(fleet.writes(ns.cluster).filter(({ name }) => name === 'default')).toEqual([]);
   });
 
@@ -66,7 +66,7 @@ export default function otherKinds(fleet) {
     const ns = await account('x');
     await annotate(ns, { mood: 'bad' });
     const failures = () =>
-      fleet.passes(ns, 'ServiceAccount', 'a').filter(({ result }) => result === 'error');
+      fleet.reconciles(ns, 'ServiceAccount', 'a').filter(({ result }) => result === 'error');
     await eventually(() => expect(failures().length).toBeGreaterThan(1));
     expect(await warnings(ns)).toMatchObject([
       { message: 'The controller threw Error: Not today' },

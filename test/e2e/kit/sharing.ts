@@ -32,9 +32,9 @@ export default function sharing(fleet) {
     await fleet.digested(await expectTrio(ns, allWell, { left: 'b', right: 'B' }));
 
     const writes = () => fleet.writes(ns.cluster).filter(({ namespace }) => namespace === ns.name);
-    const [before, passes] = [writes(), fleet.passes(ns, 'Trio', 't').length];
+    const [before, passes] = [writes(), fleet.reconciles(ns, 'Trio', 't').length];
     await fleet.digested(await ns.edit('Trio', 't', { metadata: { annotations: { poke: '1' } } }));
-    expect(fleet.passes(ns, 'Trio', 't').length).toBeGreaterThanOrEqual(passes + 3);
+    expect(fleet.reconciles(ns, 'Trio', 't').length).toBeGreaterThanOrEqual(passes + 3);
     expect(writes()).toEqual(before);
   });
 
@@ -90,11 +90,11 @@ export default function sharing(fleet) {
 
   test('do not wake each other for ever with failures whose words vary', async () => {
     const ns = await trio();
-    const earlier = fleet.passes(ns, 'Trio', 't').length;
+    const earlier = fleet.reconciles(ns, 'Trio', 't').length;
     await ns.edit('Trio', 't', { spec: { left: 'fail', right: 'fail' } });
     const passes = () =>
       fleet
-        .passes(ns, 'Trio', 't')
+        .reconciles(ns, 'Trio', 't')
         .slice(earlier)
         .filter(({ controller }) => controller === 'left');
     await eventually(() => expect(passes().length).toBeGreaterThan(1));
@@ -105,7 +105,8 @@ export default function sharing(fleet) {
 
   test('do not wait for one that hangs', async () => {
     const ns = await trio();
-    const hung = () => fleet.passes(ns, 'Trio', 't').filter(({ reason }) => reason === 'Timeout');
+    const hung = () =>
+      fleet.reconciles(ns, 'Trio', 't').filter(({ reason }) => reason === 'Timeout');
     // Only the one that hangs is sent this, so it shares no batch with the others.
     await fleet.stop('watcher-east');
     await ns.edit('Trio', 't', { spec: { right: 'hang', text: 'b' } });

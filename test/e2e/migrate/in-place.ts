@@ -84,7 +84,7 @@ export default function inPlace(fleet) {
     const { ns, key } = await esoTenant(fleet);
     const theirs = await ns.apply(EsoSecret, 'db', { spec: reading(key) });
     await fleet.digested(theirs);
-    expect(fleet.passes(ns, EsoSecret, 'db')).not.toEqual([]);
+    expect(fleet.reconciles(ns, EsoSecret, 'db')).not.toEqual([]);
     expect(fleet.writes(ns.cluster).filter(({ namespace }) => namespace === ns.name)).toEqual([]);
 
     const spec = { controller: 'outrigger', provider: { gcpsm: { projectID: 'p' } } };

@@ -126,7 +126,7 @@ export default function answers(fleet) {
     expect((await operate(`unhold ${key}`)).stdout).toBe(`${key} is no longer held in east\n`);
   });
 
-  test('push does not take the old version for the latest while no pass runs', async () => {
+  test('push does not take the old version for the latest while no reconcile runs', async () => {
     await fleet.stop('reconcile');
     await expect(operate(`push ${key} --timeout 1s`)).rejects.toThrow(
       'latest version is not known',
@@ -151,10 +151,11 @@ export default function answers(fleet) {
     }
   });
 
-  test('resync gives every object of a cluster a pass', async () => {
+  test('resync gives every object of a cluster a reconcile', async () => {
     const passes = () =>
-      fleet.passes(east, 'ExternalSecret', 'db').filter(({ wokenBy }) => wokenBy.includes('resync'))
-        .length;
+      fleet
+        .reconciles(east, 'ExternalSecret', 'db')
+        .filter(({ wokenBy }) => wokenBy.includes('resync')).length;
     await fleet.stack.idle();
     const before = passes();
     expect((await operate('resync --cluster east')).stdout).toBe('east is resyncing\n');
@@ -188,7 +189,9 @@ export default function answers(fleet) {
       ...['east PutOff redriven', 'east Unreadable kept'],
       ...['undefined Unfinished redriven', 'undefined Unreadable kept'],
     ]);
-    await eventually(() => expect(fleet.passes(east, 'ExternalSecret', 'late')).toHaveLength(1));
+    await eventually(() =>
+      expect(fleet.reconciles(east, 'ExternalSecret', 'late')).toHaveLength(1),
+    );
     expect(await operate('dead-letters discard --json')).toMatchObject({
       status: 0,
       letters: { length: 2 },

@@ -52,7 +52,7 @@ export default function promises(fleet) {
     await read(west, 'db');
     expect(await west.data('Secret', 'db')).toEqual({ value: good });
     await west.expectReady('ExternalSecret', 'db', { reason: 'Delayed' });
-    await fleet.mend();
+    await fleet.undoFaults();
 
     await fleet.put(`${key}-young`, bad);
     await read(west, 'young', {}, `${key}-young`);

@@ -4,7 +4,7 @@ import { readyOf } from '../../support/cluster.ts';
 import { eventually } from '../../support/eventually.ts';
 import { commandsOf, configure, emptyLedger, mark, stageOf } from './commands.ts';
 
-const [good, bad, mended] = ['good', 'bad', 'mended'].map((name) => `${mark}-${name}`);
+const [good, bad, fixed] = ['good', 'bad', 'fixed'].map((name) => `${mark}-${name}`);
 
 export default function staging(fleet) {
   const { view, operate } = commandsOf(fleet);
@@ -24,7 +24,7 @@ export default function staging(fleet) {
   const states = ({ readers }) =>
     readers.map((each) => [each.cluster, each.name, each.version, each.state]);
 
-  test('reaches east at once, is kept from west by a hold whatever is lost, and is pushed once mended', async () => {
+  test('reaches east at once, is kept from west by a hold whatever is lost, and is pushed once fixed', async () => {
     await delayWest(1800);
     const [east, west] = await fleet.tenants();
     const key = `teams/${east.name}/db`;
@@ -65,7 +65,7 @@ export default function staging(fleet) {
     expect((await view('status')).stdout).toContain(`west: ${key} is held by`);
 
     await delayWest(1800);
-    const third = (await fleet.put(key, mended)).VersionId;
+    const third = (await fleet.put(key, fixed)).VersionId;
     await east.expectReady('ExternalSecret', 'db', {
       message: expect.stringContaining(`${third} waits`),
     });
@@ -74,7 +74,7 @@ export default function staging(fleet) {
       [second, 'Held', third],
       ...Array(3).fill([first, 'Held', third]),
     ]);
-    // It throws if no pass has answered within that second.
+    // It throws if no reconcile has answered within that second.
     expect(await eventually(() => operate(`trace ${key} --wait --timeout 1s`))).toMatchObject({
       status: 1,
       stderr: expect.stringContaining(
@@ -85,11 +85,11 @@ export default function staging(fleet) {
     const pushed = await operate(`push ${key} --json`);
     expect(pushed.status).toBe(0);
     expect(states(pushed).map((each) => each.slice(2))).toEqual(Array(4).fill([third, 'Current']));
-    for (const ns of [east, west]) expect(await ns.data('Secret', 'db')).toEqual({ value: mended });
+    for (const ns of [east, west]) expect(await ns.data('Secret', 'db')).toEqual({ value: fixed });
 
     await fleet.put(key, `${mark}-next`);
     await west.expectReady('ExternalSecret', 'db', { reason: 'Delayed' });
-    expect(await west.data('Secret', 'db')).toEqual({ value: mended });
+    expect(await west.data('Secret', 'db')).toEqual({ value: fixed });
   });
 
   test('arrives by itself after the delay, which trace --wait follows and the audit record counts', async () => {
@@ -100,7 +100,7 @@ export default function staging(fleet) {
     for (const ns of [east, west]) await ns.externalSecret('db', key);
     for (const ns of [east, west]) await ns.expectReady('ExternalSecret', 'db');
 
-    await fleet.put(key, mended);
+    await fleet.put(key, fixed);
     const traced = await operate(`trace secret/db -n ${east.name} --wait --json`);
     expect([traced.status, ...states(traced)]).toEqual([
       0,
@@ -151,14 +151,14 @@ export default function staging(fleet) {
     });
 
     expect((await operate(`hold ${key} --context west --backend secretsmanager`)).status).toBe(0);
-    await Promise.all([fleet.put(key, mended), fleet.put(`/${key}`, mended)]);
-    await east.expectData('Secret', 'db', { value: mended });
-    await west.expectData('Secret', 'other', { value: mended });
+    await Promise.all([fleet.put(key, fixed), fleet.put(`/${key}`, fixed)]);
+    await east.expectData('Secret', 'db', { value: fixed });
+    await west.expectData('Secret', 'other', { value: fixed });
     await west.expectReady('ExternalSecret', 'db', { message: expect.stringContaining('waits') });
     expect(await west.data('Secret', 'db')).toEqual({ value: good });
 
     expect((await operate(`unhold ${key}`)).stdout).toBe(`${key} is no longer held in west\n`);
-    await west.expectData('Secret', 'db', { value: mended });
+    await west.expectData('Secret', 'db', { value: fixed });
   });
 
   test('is let go by another name than it was held by', async () => {
@@ -173,12 +173,12 @@ export default function staging(fleet) {
     for (const name of names) await west.expectReady('ExternalSecret', name);
 
     for (const spelling of ['spelt', ARN]) await operate(`hold ${spelling}`);
-    await fleet.put(`${prefix}spelt`, mended);
+    await fleet.put(`${prefix}spelt`, fixed);
     const message = expect.stringContaining('waits');
     for (const name of names) await west.expectReady('ExternalSecret', name, { message });
 
     expect((await operate(`unhold ${prefix}spelt`)).status).toBe(0);
-    for (const name of names) await west.expectData('Secret', name, { value: mended });
+    for (const name of names) await west.expectData('Secret', name, { value: fixed });
   });
 
   test('back to a version that was pushed long ago waits as any other', async () => {
@@ -188,7 +188,7 @@ export default function staging(fleet) {
       expect((await operate(`push ${key}`)).status).toBe(0);
       return VersionId;
     };
-    const [older, newer] = [await push(bad), await push(mended)];
+    const [older, newer] = [await push(bad), await push(fixed)];
     // A reconcile that is under way has read the pushes as they are now.
     await fleet.stack.idle();
     const time = new Date(Date.now() - 3_601_000).toISOString();
@@ -202,7 +202,7 @@ export default function staging(fleet) {
     });
     const message = expect.stringContaining(older);
     await west.expectReady('ExternalSecret', 'db', { reason: 'Delayed', message });
-    expect(await west.data('Secret', 'db')).toEqual({ value: mended });
+    expect(await west.data('Secret', 'db')).toEqual({ value: fixed });
   });
 
   test('that comes late in a long hold still waits for the whole delay', async () => {
@@ -220,7 +220,7 @@ export default function staging(fleet) {
       TableName: 'outrigger-state',
       Item: { ...(await stageOf(fleet, 'west', key)), seenAt: longAgo, behindSince: longAgo },
     });
-    const last = await fleet.put(key, mended);
+    const last = await fleet.put(key, fixed);
     await waitsFor(last, 'Held');
     await operate(`unhold ${key}`);
     await waitsFor(last, 'Delayed');

@@ -1,11 +1,12 @@
 import { describe, expect, test } from '@jest/globals';
+import { forgetDelayed } from '../../../bench/queues.ts';
 import { tables } from '../../../src/local/aws/resources.ts';
 import { jsonLines } from '../../support/cluster.ts';
 import { eventually } from '../../support/eventually.ts';
 import { emptyTable } from '../../support/reset.ts';
 
 export default function suite(fleet) {
-  fleet.startSuite('outages', { settings: { recheckSeconds: 2 } });
+  fleet.startSuite('outages', { settings: { recheckSeconds: 2, longestRetrySeconds: 8 } });
 
   async function synced(tenant, name, key, spec) {
     await tenant.externalSecret(name, key, spec);
@@ -55,7 +56,7 @@ export default function suite(fleet) {
         );
       });
 
-      expect(fleet.passes(east, 'ExternalSecret', 'steady')).toHaveLength(1);
+      expect(fleet.reconciles(east, 'ExternalSecret', 'steady')).toHaveLength(1);
       expect(await east.data('Secret', 'hourly')).toEqual({ value: 'one' });
       for (const name of ['db', 'steady']) await east.delete('ExternalSecret', name);
     });
@@ -105,7 +106,7 @@ export default function suite(fleet) {
     ['"not found"', 'shared/newborn', false],
     ["a parameter's old value", '/shared/lagging', true],
     ['a parameter\'s "not found"', '/shared/newborn', false],
-  ])('%s, served just after the event, is mended by the second look', async (_, key, existed) => {
+  ])('%s, served just after the event, is fixed by the second look', async (_, key, existed) => {
     const isParameter = key.startsWith('/');
     const [service, read, notFound] = isParameter
       ? ['ParameterStore', 'GetParameter', 'ParameterNotFound']
@@ -114,7 +115,7 @@ export default function suite(fleet) {
     let stale = { status: 400, json: { __type: notFound } };
     if (existed) {
       await fleet.put(key, 'one');
-      // Or the event of its creation would count as a pass below.
+      // Or the event of its creation would count as a reconcile below.
       await fleet.stack.idle();
       await synced(east, 'db', key);
       await fleet.digested(await east.get('Secret', 'db'));
@@ -124,7 +125,7 @@ export default function suite(fleet) {
       };
     }
     let lagging = true;
-    const before = fleet.passes(east, 'ExternalSecret', 'db').length;
+    const before = fleet.reconciles(east, 'ExternalSecret', 'db').length;
     const secondLook = Promise.withResolvers();
     fleet.stack.front.intercept = async ({ caller, action, request }) => {
       if (action === read && request.includes(key) && lagging) return stale;
@@ -136,11 +137,13 @@ export default function suite(fleet) {
     await fleet.put(key, 'two');
     await fleet.sawCall(({ caller, request }) => caller === 'notify' && request.includes(key));
     if (!existed) await east.externalSecret('db', key);
-    // A secret's rotation has two events, and each brings a pass.
+    // A secret's rotation has two events, and each brings a reconcile.
     const events = isParameter ? 1 : 2;
     const stalePasses = before + (existed ? events : 1);
     await eventually(() =>
-      expect(fleet.passes(east, 'ExternalSecret', 'db').length).toBeGreaterThanOrEqual(stalePasses),
+      expect(fleet.reconciles(east, 'ExternalSecret', 'db').length).toBeGreaterThanOrEqual(
+        stalePasses,
+      ),
     );
     lagging = false;
     secondLook.resolve();
@@ -175,7 +178,7 @@ export default function suite(fleet) {
     await synced(east, 'db', '/shared/unmoved');
     const wokenByBackend = () =>
       fleet
-        .passes(east, 'ExternalSecret', 'db')
+        .reconciles(east, 'ExternalSecret', 'db')
         .filter(({ wokenBy }) => wokenBy.some((cause) => cause.includes('ExternalBackend')));
     await fleet.digested(
       await east.edit('ExternalBackend', 'aws/status', { status: { observedGeneration: 0 } }),
@@ -203,6 +206,9 @@ export default function suite(fleet) {
     const [east, west] = await fleet.tenants('ParameterStore');
     await fleet.put('/shared/hanging', 'one');
     await fleet.stack.idle();
+    // Its second look would count as a reconcile below.
+    await forgetDelayed(fleet.stack);
+    await fleet.stack.idle();
     for (const tenant of [east, west]) await synced(tenant, 'db', '/shared/hanging');
     await fleet.stack.idle();
 
@@ -213,8 +219,8 @@ export default function suite(fleet) {
         await fleet.put('/shared/hanging', value);
         await east.expectData('Secret', 'db', { value });
       }
-      // West's pass for the first rotation is still waiting for an answer.
-      expect(fleet.passes(west, 'ExternalSecret', 'db')).toHaveLength(1);
+      // West's reconcile for the first rotation is still waiting for an answer.
+      expect(fleet.reconciles(west, 'ExternalSecret', 'db')).toHaveLength(1);
     } finally {
       process.kill(pid, 'SIGCONT');
     }
@@ -264,7 +270,7 @@ export default function suite(fleet) {
         ).length;
       const goal = failed() + count;
       await eventually(() => expect(failed()).toBeGreaterThanOrEqual(goal));
-      return fleet.passes(west, 'ExternalSecret', 'db');
+      return fleet.reconciles(west, 'ExternalSecret', 'db');
     };
     const passes = await afterHeartbeats(4);
     expect(passes.at(-1)).toMatchObject({ result: 'error', reason: 'KubernetesError' });

@@ -8,7 +8,7 @@ export default function suite(fleet) {
 
   const notTheLease = ({ resource }) => resource !== 'leases';
 
-  test('a rotation costs one pass, one read and three writes: no write wakes its writer', async () => {
+  test('a rotation costs one reconcile, one read and three writes: no write wakes its writer', async () => {
     const east = await fleet.settledTenant();
     await fleet.put('shared/echo', 'one');
     await fleet.stack.idle();
@@ -22,7 +22,7 @@ export default function suite(fleet) {
     await east.expectData('Secret', 'db', { value: 'two' });
     await fleet.digested(await east.get('Secret', 'db'));
 
-    expect(fleet.passes(east, 'ExternalSecret', 'db').map(({ wokenBy }) => wokenBy)).toEqual([
+    expect(fleet.reconciles(east, 'ExternalSecret', 'db').map(({ wokenBy }) => wokenBy)).toEqual([
       ['object'],
       ['source/SecretsManager/123456789012/us-east-1/shared/echo'],
     ]);
@@ -83,16 +83,18 @@ export default function suite(fleet) {
     const before = tenants.map(({ cluster }) => fleet.writes(cluster).length);
 
     for (const tenant of tenants) {
-      const checks = fleet.passes(tenant, 'ExternalBackend', 'aws').length;
+      const checks = fleet.reconciles(tenant, 'ExternalBackend', 'aws').length;
       await fleet.stop(`watcher-${tenant.cluster.name}`);
       await fleet.start(`watcher-${tenant.cluster.name}`);
       await eventually(() => {
         for (const [kind, name] of objects) {
-          expect(fleet.passes(tenant, kind, name).flatMap(({ wokenBy }) => wokenBy)).toContain(
+          expect(fleet.reconciles(tenant, kind, name).flatMap(({ wokenBy }) => wokenBy)).toContain(
             'resync',
           );
         }
-        expect(fleet.passes(tenant, 'ExternalBackend', 'aws').length).toBeGreaterThan(checks + 2);
+        expect(fleet.reconciles(tenant, 'ExternalBackend', 'aws').length).toBeGreaterThan(
+          checks + 2,
+        );
       });
     }
 
@@ -129,10 +131,10 @@ export default function suite(fleet) {
       await eventually(() => expect(actions().length).toBeGreaterThanOrEqual(3 * calls.length));
       await fleet.stop('reconcile');
       const rounds = fleet
-        .passes(east, 'ExternalBackend', 'aws')
+        .reconciles(east, 'ExternalBackend', 'aws')
         .filter(({ wokenBy }) => wokenBy.includes('timer/check/1'));
       expect(actions()).toEqual(rounds.flatMap(() => calls));
-      expect(fleet.passes(east, 'ExternalSecret', 'db')).toHaveLength(1);
+      expect(fleet.reconciles(east, 'ExternalSecret', 'db')).toHaveLength(1);
       await fleet.start('reconcile');
 
       await east.delete('ExternalSecret', 'db');

@@ -38,7 +38,7 @@ export default function suite(fleet) {
         ...['patch w', 'patch status', 'patch a', 'patch b', 'patch status'],
         ...['patch status', 'patch c', 'delete a', 'patch status'],
       ]);
-      expect(fleet.passes(ns, 'Widget', 'w')).toHaveLength(2);
+      expect(fleet.reconciles(ns, 'Widget', 'w')).toHaveLength(2);
     });
 
     test('are not pruned once someone has taken them over', async () => {
@@ -98,9 +98,9 @@ export default function suite(fleet) {
     await expectSelected(['a=2']);
 
     await fleet.digested(await ns.apply('ConfigMap', 'b', { data: { name: '1' } }));
-    const passes = fleet.passes(ns, 'Widget', 'w').length;
+    const passes = fleet.reconciles(ns, 'Widget', 'w').length;
     await fleet.digested(await ns.edit('ConfigMap', 'b', { data: { name: '2' } }));
-    expect(fleet.passes(ns, 'Widget', 'w')).toHaveLength(passes);
+    expect(fleet.reconciles(ns, 'Widget', 'w')).toHaveLength(passes);
 
     await ns.edit('ConfigMap', 'b', { metadata });
     await expectSelected(['a=2', 'b=2']);
@@ -122,11 +122,13 @@ export default function suite(fleet) {
     ['shorter', 1],
     ['longer', 3],
   ])(
-    'a delay %s than the heartbeat brings another pass, until it is no longer asked for',
+    'a delay %s than the heartbeat brings another reconcile, until it is no longer asked for',
     async (_, after) => {
       const ns = await widget({ after });
       const timed = () =>
-        fleet.passes(ns, 'Widget', 'w').filter(({ wokenBy }) => wokenBy.includes('timer/again'));
+        fleet
+          .reconciles(ns, 'Widget', 'w')
+          .filter(({ wokenBy }) => wokenBy.includes('timer/again'));
       await eventually(() => expect(timed().length).toBeGreaterThanOrEqual(2));
       await ns.edit('Widget', 'w', { spec: { after: null } });
       await eventually(async () => {
@@ -144,10 +146,10 @@ export default function suite(fleet) {
     await ns.apply('Widget', 'retried', { spec: { misbehave: 'throw' } });
     const { metadata } = await ns.expectFailure('Widget', 'retried', 'ControllerError');
     await eventually(() =>
-      expect(fleet.passes(ns, 'Widget', 'retried').length).toBeGreaterThanOrEqual(3),
+      expect(fleet.reconciles(ns, 'Widget', 'retried').length).toBeGreaterThanOrEqual(3),
     );
 
-    expect(fleet.passes(ns, 'Widget', 'final')).toHaveLength(1);
+    expect(fleet.reconciles(ns, 'Widget', 'final')).toHaveLength(1);
     expect(await ns.events('retried')).toHaveLength(1);
     expect((await ns.get('Widget', 'retried')).metadata.resourceVersion).toBe(
       metadata.resourceVersion,

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { parse } from 'yaml';
 import * as z from 'zod';
-import { nullWhenEmpty } from '../../../src/tools/generate/built-in/modules.ts';
+import { nullWhenEmpty } from '../../../scripts/built-in-kinds/modules.ts';
 import { kubeconfigOf } from '../../../src/local/kubernetes/credentials.ts';
 import * as kinds from '../../../src/shared/kinds.ts';
 import { collectionPath } from '../../../src/shared/kube/paths.ts';
@@ -50,7 +50,7 @@ export default function kindTests(fleet) {
     test('is what the generator makes of the real API server', () => {
       const { env, workspace } = fleet.stack;
       const fresh = join(workspace.state, 'kinds');
-      execFileSync(process.execPath, ['src/tools/generate/built-in/update.ts', 'east', fresh], {
+      execFileSync(process.execPath, ['scripts/built-in-kinds/update.ts', 'east', fresh], {
         env: { KUBECONFIG: env.KUBECONFIG },
       });
       const filesIn = (folder) =>

@@ -1,8 +1,7 @@
 import { PassThrough, Readable } from 'node:stream';
 import { afterEach, describe, expect, test } from '@jest/globals';
 import { applyObject } from '../../../src/shared/apply/apply-object.ts';
-import { systemClock, systemRandom } from '../../../src/shared/util/real-system.ts';
-import { silentLog } from '../../../src/shared/util/system.ts';
+import { silentLog, systemClock, systemRandom } from '../../../src/shared/util/system.ts';
 import { ConfigMap } from '../../../src/shared/kube/built-in.ts';
 import { KubeClient } from '../../../src/shared/kube/client.ts';
 import { WatcherSettings } from '../../../src/watcher/settings.ts';

@@ -22,7 +22,7 @@ export default function generators(fleet) {
     fleet.failCalls(key, 'AccessDeniedException');
     await fleet.put(key, 'two');
     await ns.expectFailure('ExternalSecret', 'db', 'AccessDenied');
-    await fleet.mend();
+    await fleet.undoFaults();
     await ns.expectData('Secret', 'db', { password, value: 'two' });
 
     const companion = (await ns.get('Secret')).items.find(({ metadata }) => metadata.name !== 'db');

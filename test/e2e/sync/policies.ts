@@ -226,7 +226,7 @@ export default function changingPolicies(fleet) {
     const told = [
       object.status,
       await ns.events('b'),
-      fleet.passes(ns, 'ExternalSecret', 'b'),
+      fleet.reconciles(ns, 'ExternalSecret', 'b'),
       await fleet.ledgerRows(),
     ];
     expect(JSON.stringify(told)).not.toContain('PLANTED');

@@ -14,10 +14,10 @@ export default function refresh(fleet) {
     await fleet.put(key, 'one');
     await ns.expectReady('ExternalSecret', 'db');
     await fleet.stack.idle();
-    const passes = fleet.passes(ns, 'ExternalSecret', 'db').length;
+    const passes = fleet.reconciles(ns, 'ExternalSecret', 'db').length;
     await fleet.put(key, 'two');
     await fleet.stack.idle();
-    return { ns, key, woken: fleet.passes(ns, 'ExternalSecret', 'db').length > passes };
+    return { ns, key, woken: fleet.reconciles(ns, 'ExternalSecret', 'db').length > passes };
   }
 
   test.each([{ refreshInterval: '0' }, { refreshPolicy: 'CreatedOnce' }])(

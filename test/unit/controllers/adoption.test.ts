@@ -23,7 +23,7 @@ function secretOf(manager, operation, value, more = {}) {
   };
 }
 
-/** Adopts a Secret that holds `old`. The result runs a later pass over it. */
+/** Adopts a Secret that holds `old`. The result runs a later reconcile over it. */
 async function adopted(entries, template) {
   const spec = { ...entries, target: { template: { data: { value: template } } } };
   const pass = (secret, status, now, companions = []) => {

@@ -75,7 +75,7 @@ describe('a value that was made on a Monday at noon, with a written interval of 
   });
   const edit = { annotations: { 'force-sync': '1' } };
 
-  /** The later pass finds the companion, but no target and no status, as after a crash. */
+  /** The later reconcile finds the companion, but no target and no status, as after a crash. */
   async function later(spec, minutes, metadata) {
     const pass = (now, more, ...kept) =>
       syncOnce(

@@ -11,7 +11,7 @@ const fromEnv = (name, optional) => ({
   containers: [{ envFrom: [{ secretRef: { name, optional } }] }],
 });
 
-/** A Deployment through many passes. `at` gives whether a pass at that second rolled it. */
+/** A Deployment through many passes. `at` gives whether a reconcile at that second rolled it. */
 function deployment(pod) {
   let now = 0;
   const [controller] = workloadControllers({ now: () => now * 1000 }, 5);
@@ -140,7 +140,7 @@ test.each([
   expect(await deployment(fromEnv('a')).rolls(...contents)).toEqual(expected);
 });
 
-test('an optional source that appears rolls, after the wait that the pass asks for', async () => {
+test('an optional source that appears rolls, after the wait that the reconcile asks for', async () => {
   const it = deployment(fromEnv('a', true));
   expect(await it.rolls([0, {}], [10, { a: '1' }], [12, { a: '1' }])).toEqual([]);
   expect(it.after).toBe(3);

@@ -4,11 +4,10 @@ import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { expect, test } from '@jest/globals';
 import { MemoryTable } from '../../../src/hosts/memory/table.ts';
 import { clientOptions } from '../../../src/local/aws/account.ts';
-import { silentLog } from '../../../src/shared/util/system.ts';
-import { systemClock, systemRandom } from '../../../src/shared/util/real-system.ts';
+import { silentLog, systemClock, systemRandom } from '../../../src/shared/util/system.ts';
 import { dynamoTable } from '../../../src/hosts/aws/dynamo-table.ts';
 import { Runtime } from '../../../src/shared/runtime/runtime.ts';
-import { Consumer } from '../../../src/hosts/cell/consumer.ts';
+import { consumer } from '../../../src/hosts/cell/consumer.ts';
 import { Settings } from '../../../src/shared/runtime/settings.ts';
 import { fixture } from '../../formats/fixtures.ts';
 import { eventually } from '../../support/eventually.ts';
@@ -29,11 +28,11 @@ test('a call to the ledger ends with its invocation', async () => {
     stateTable: new MemoryTable(),
   };
   await cell.registryTable.write([entry]);
-  const consumer = new Consumer(cell, new Runtime({ controllers: [] }, []), () => undefined);
+  const handle = consumer(cell, new Runtime({ controllers: [] }, []), () => undefined);
   const body = JSON.stringify({ v: 1, type: 'resync' });
 
   try {
-    const handled = consumer.handle([{ id: 'm', body, queueArn: entry.queue.arn }], 20_000);
+    const handled = handle([{ id: 'm', body, queueArn: entry.queue.arn }], 20_000);
     const [{ socket }] = await once(silent, 'request');
     for (const ring of timers) ring();
     expect(await handled).toEqual(['m']);

@@ -161,7 +161,7 @@ test.each([
     () => ({ children: [configMap('a', { namespace: 'b' })] }),
     '`allowCrossNamespace`',
   ],
-])('a run fails as a real pass would if the controller %s', async (_, reconcile, cause) => {
+])('a run fails as a real reconcile would if the controller %s', async (_, reconcile, cause) => {
   await expect(run({ owns: [ConfigMap], reconcile })).rejects.toThrow(cause);
 });
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { searchRef, tagsRef } from '../../../src/providers/views.ts';
-import { systemClock } from '../../../src/shared/util/real-system.ts';
 import { Grant } from '../../../src/shared/kit/cluster.ts';
+import { systemClock } from '../../../src/shared/util/system.ts';
 import { opener } from '../../support/open-backend.ts';
 
 const account = '111111111111';

@@ -43,7 +43,7 @@ describe("another reader's reading", () => {
     ['is not if the change came later', { wake: { at: 150 } }, 'own'],
     ['is not if another version was announced', { wake: { at: 150, version: '2' } }, 'own'],
     [
-      'is not if a late wake-up names what the last pass has left behind',
+      'is not if a late wake-up names what the last reconcile has left behind',
       { lastPass: 120, wake: { at: 90, version: '1' } },
       'own',
     ],

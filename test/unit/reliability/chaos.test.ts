@@ -32,11 +32,7 @@ test.each([
   ['an owner that is not Ready', 'stale', { externalSecrets: [owner('False')] }],
   ['a status of an earlier spec', 'stale', { externalSecrets: [owner('True', 1)] }],
   ['a missing target', 'lost', { secrets: [] }],
-  [
-    'a deletion by the functions, though mended',
-    'wrongly deleted',
-    { auditLog: audited('delete') },
-  ],
+  ['a deletion by the functions, though fixed', 'wrongly deleted', { auditLog: audited('delete') }],
 ])('%s counts as %s', (_, sort, changes) => {
   expect(harm(changes)).toEqual({ ...none, [sort]: ['east team/db'] });
 });

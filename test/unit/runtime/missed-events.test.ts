@@ -9,7 +9,7 @@ import { secretVersion } from '../../../src/providers/aws/addresses.ts';
 import { parameterStore } from '../../../src/providers/aws/parameter-store.ts';
 import { secretsManager } from '../../../src/providers/aws/secrets-manager.ts';
 import { backendMaker } from '../../../src/providers/sources.ts';
-import { systemClock } from '../../../src/shared/util/real-system.ts';
+import { systemClock } from '../../../src/shared/util/system.ts';
 
 async function synced() {
   const world = new World(1);

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
-import { systemClock, systemRandom } from '../../../src/shared/util/real-system.ts';
+import { systemClock, systemRandom } from '../../../src/shared/util/system.ts';
 import { Outbox } from '../../../src/watcher/outbox.ts';
 import { WatcherSettings } from '../../../src/watcher/settings.ts';
 

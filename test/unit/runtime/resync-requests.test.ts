@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
-import { systemClock, systemRandom } from '../../../src/shared/util/real-system.ts';
 import { ConfigMap, Secret } from '../../../src/shared/kinds.ts';
+import { systemClock, systemRandom } from '../../../src/shared/util/system.ts';
 import { WatcherSettings } from '../../../src/watcher/settings.ts';
 import { Watcher } from '../../../src/watcher/watcher.ts';
 

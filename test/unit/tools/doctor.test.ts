@@ -6,8 +6,8 @@ import { ConfigMap } from '../../../src/shared/kinds.ts';
 import { httpsTransport } from '../../../src/shared/kube/transport.ts';
 import { hostOf } from '../../../src/hosts/cell/cell.ts';
 import { MemoryCell } from '../../../src/hosts/memory/cell.ts';
-import { systemClock } from '../../../src/shared/util/real-system.ts';
 import { Findings, probe } from '../../../src/shared/runtime/probe.ts';
+import { systemClock } from '../../../src/shared/util/system.ts';
 import { fixture } from '../../formats/fixtures.ts';
 import { certificate } from '../../support/certificates.ts';
 

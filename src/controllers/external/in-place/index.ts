@@ -22,9 +22,8 @@ import { ExternalSecret, type SyncObject } from '../kinds/sync.ts';
 import { readerKinds, reconcile, type Dependencies, type Reconciled } from '../reconcile.ts';
 import type { TargetKind } from '../target/kinds.ts';
 import { asOurs } from './as-ours.ts';
-import { esoCatalog, esoCatalogKinds } from './catalog.ts';
 import { explainedAs, failingAs, ourStatus, theirStatus } from './status.ts';
-import { isOurStore, storeControllers } from './stores.ts';
+import { isOurStore, storeControllers, esoCatalog, esoCatalogKinds } from './stores.ts';
 
 const failure = 'SecretSyncedError';
 const targetKinds: TargetKind[] = [Secret];

@@ -123,11 +123,8 @@ function ifCapped(observed: Observed, { isEmptied, content }: Made): Decision | 
 
 /** An adopted target's salts and times cannot be made again, so they last one interval. */
 function ifAdopted(observed: Observed, made: Made): Decision | undefined {
-  const {
-    refresh,
-    last: { adoptedTime },
-    target,
-  } = observed;
+  const { refresh, last, target } = observed;
+  const { adoptedTime } = last;
   if (!adoptedTime) return undefined;
   if (refresh.isDue(adoptedTime)) return write(observed, made, true);
   if (!target) return observe('target');

@@ -3,11 +3,11 @@ import { AssumeRoleCommand, STSClient } from '@aws-sdk/client-sts';
 import { LRUCache } from 'lru-cache';
 import { KubeconfigError, KubeError } from '../../../shared/kube/errors.ts';
 import { httpsTransport, type Connection, type Transport } from '../../../shared/kube/transport.ts';
-import { awsClientOptions, isKmsRefusal } from '../../../shared/util/aws-client.ts';
+import { awsClientOptions, isKmsRefusal, sessionKeys } from '../../../shared/util/aws-client.ts';
 import { errorName } from '../../../shared/util/errors.ts';
 import type { Cell, Connect } from '../../cell/cell.ts';
 import type { RegistryEntry } from '../../cell/tables/registry-entry.ts';
-import { eksConnector, type Caller } from './eks.ts';
+import { type Caller, connectToEks } from './eks.ts';
 
 type Access = RegistryEntry['access'];
 
@@ -25,12 +25,8 @@ const connectionLifetimeMs = 10 * 60_000;
 const shortestLifetimeMs = 2000;
 
 /** Reaches each cluster as its access role: by a token for EKS, and else by a kubeconfig. */
-export function clusterConnector({
-  clock,
-  ledgerTable,
-}: Pick<Cell, 'clock' | 'ledgerTable'>): Connect {
+export function clusterConnector(cell: Pick<Cell, 'clock' | 'ledgerTable'>): Connect {
   const sts = new STSClient(awsClientOptions);
-  const connectToEks = eksConnector(ledgerTable, clock);
   const transports = new Map<string, Transport>();
 
   async function connect({ access, maxAgeMs }: Wanted): Promise<Connection> {
@@ -38,7 +34,7 @@ export function clusterConnector({
     return access.type === 'eks'
       ? attempt(
           `describe the EKS cluster ${access.clusterName}`,
-          connectToEks({ ...access, maxAgeMs }, caller),
+          connectToEks(cell, { ...access, maxAgeMs }, caller),
         )
       : attempt(`use the kubeconfig in ${access.secretId}`, kubeconfig(access.secretId, caller));
   }
@@ -47,7 +43,7 @@ export function clusterConnector({
     max: 1000,
     ttl: connectionLifetimeMs,
     ttlResolution: 0,
-    perf: clock,
+    perf: cell.clock,
     ignoreFetchAbort: true,
     fetchMethod: (_id, _stale, { context }) => connect(context),
   });
@@ -86,13 +82,7 @@ export function clusterConnector({
 
 async function assume(sts: STSClient, { roleArn, region }: Access): Promise<Caller> {
   const input = { RoleArn: roleArn, RoleSessionName: 'outrigger', DurationSeconds: sessionSeconds };
-  const { Credentials } = await sts.send(new AssumeRoleCommand(input));
-  const credentials = {
-    accessKeyId: Credentials?.AccessKeyId ?? '',
-    secretAccessKey: Credentials?.SecretAccessKey ?? '',
-    sessionToken: Credentials?.SessionToken,
-  };
-  return { region, credentials };
+  return { region, credentials: sessionKeys(await sts.send(new AssumeRoleCommand(input))) };
 }
 
 async function kubeconfig(SecretId: string, caller: Caller): Promise<Connection> {

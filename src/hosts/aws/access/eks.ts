@@ -1,16 +1,15 @@
 import { DescribeClusterCommand, EKSClient } from '@aws-sdk/client-eks';
 import { STSClient } from '@aws-sdk/client-sts';
 import { SignatureV4 } from '@smithy/signature-v4';
-import { awsClientOptions } from '../../../shared/util/aws-client.ts';
+import { awsClientOptions, type AwsKeys } from '../../../shared/util/aws-client.ts';
 import { codedError } from '../../../shared/util/errors.ts';
-import type { Clock } from '../../../shared/util/system.ts';
 import type { Connection } from '../../../shared/kube/transport.ts';
-import type { Table } from '../../cell/tables/table.ts';
-import { Endpoints, type Endpoint } from './endpoints.ts';
+import type { Cell } from '../../cell/cell.ts';
+import { type Endpoint, endpointOf } from './endpoints.ts';
 
 export interface Caller {
   region: string;
-  credentials: { accessKeyId: string; secretAccessKey: string; sessionToken?: string };
+  credentials: AwsKeys;
 }
 
 interface EksCluster {
@@ -21,16 +20,15 @@ interface EksCluster {
 }
 
 /** Each connection has a new token. */
-export function eksConnector(
-  ledgerTable: Table,
-  clock: Clock,
-): (cluster: EksCluster, caller: Caller) => Promise<Connection> {
-  const endpoints = new Endpoints(ledgerTable, clock);
-  return async ({ roleArn, clusterName, maxAgeMs }, caller) => {
-    const id = `${roleArn} ${caller.region} ${clusterName}`;
-    const { server, ca } = await endpoints.get(id, maxAgeMs, () => describe(clusterName, caller));
-    return { server, tls: { ca }, token: await token(clusterName, caller, new Date(clock.now())) };
-  };
+export async function connectToEks(
+  cell: Pick<Cell, 'ledgerTable' | 'clock'>,
+  { roleArn, clusterName, maxAgeMs }: EksCluster,
+  caller: Caller,
+): Promise<Connection> {
+  const id = `${roleArn} ${caller.region} ${clusterName}`;
+  const { server, ca } = await endpointOf(cell, id, maxAgeMs, () => describe(clusterName, caller));
+  const now = new Date(cell.clock.now());
+  return { server, tls: { ca }, token: await token(clusterName, caller, now) };
 }
 
 async function describe(name: string, caller: Caller): Promise<Endpoint> {

@@ -39,15 +39,12 @@ export const registryKey = (name: string): RowKey => ({ pk: clustersPartition, s
 export type Registration = Omit<RegistryEntry, 'digestKey' | 'orders' | 'ordersSerial'>;
 
 /** The row to store for a registration, in the place of the one before. Throws if it is invalid. */
-export function registryRow(registration: object, before?: Partial<Row>): Row {
-  const digestKey = before?.digestKey ?? randomBytes(32).toString('hex');
+export function registryRow(registration: object, before: Partial<Row> = {}): Row {
+  const { digestKey = randomBytes(32).toString('hex'), orders, ordersSerial } = before;
   const valid = RegistryEntry.parse({
     ...registration,
     digestKey,
-    ...(before?.orders !== undefined && {
-      orders: before.orders,
-      ordersSerial: before.ordersSerial,
-    }),
+    ...(orders !== undefined && { orders, ordersSerial }),
   });
   return { ...valid, ...registryKey(valid.name) };
 }
@@ -59,12 +56,7 @@ export function regionsOf({ access, grants }: RegistryEntry): string[] {
 }
 
 /** Changes with the controllers, and with whatever in the entry they can see. */
-export function basisOf({
-  grants,
-  readerRoleArn,
-  revision,
-  propagationDelay,
-  hub,
-}: Registration): string {
+export function basisOf(entry: Registration): string {
+  const { grants, readerRoleArn, revision, propagationDelay, hub } = entry;
   return digest(grants, readerRoleArn, revision, ...[propagationDelay, hub].filter(Boolean));
 }

@@ -1,3 +1,5 @@
+import type { PageRequest } from '../../../shared/runtime/ports.ts';
+
 export interface RowKey {
   pk: string;
   sk: string;
@@ -18,7 +20,7 @@ export interface RowPage {
 /** The little that the runtime asks of DynamoDB. Reads are consistent, except for `due`. */
 export interface Table {
   get(key: RowKey): Promise<Row | undefined>;
-  query(pk: string, page?: { cursor?: string; limit?: number }): Promise<RowPage>;
+  query(pk: string, page?: PageRequest): Promise<RowPage>;
   /** In no order, and not atomic. */
   write(puts: readonly Row[], deletes?: readonly RowKey[]): Promise<void>;
   /** Returns whether the expectation held. */

@@ -37,18 +37,14 @@ export async function wakeDependents(
 ): Promise<void> {
   if (!controllers.flatMap(readableKinds).some((kind) => isOfKind(object, kind))) return;
   const topic = objectTopic(object);
+  const variant = change === 'status' ? wholeObject : undefined;
   const lists =
     change === 'membership' ? [listTopic(object), listTopic(object, object.namespace)] : [];
   const indexes = new Set(
     controllers.flatMap(indexesOf).filter(({ kind }) => isOfKind(object, kind)),
   );
   await finishAll([
-    fanOut(host, {
-      topic,
-      version,
-      changedAt,
-      variant: change === 'status' ? wholeObject : undefined,
-    }),
+    fanOut(host, { topic, version, changedAt, variant }),
     ...[...new Set(lists)].map((list) =>
       fanOut(host, { topic: list, version, changedAt, member: topic }),
     ),

@@ -2,10 +2,10 @@ import type { ListQuery } from '../../kit/context.ts';
 import type { Index } from '../../kit/define-index.ts';
 import { RetryableError } from '../../kit/errors.ts';
 import type { Kube } from '../../kube/client.ts';
-import { groupOf, type Kind } from '../../kube/kind.ts';
+import type { Kind } from '../../kube/kind.ts';
 import type { Live, ObjectRef } from '../../kube/objects.ts';
 import { selectorText } from '../../kube/selectors.ts';
-import { keyOf, objectVersion } from '../../messages/key.ts';
+import { keyOf, objectVersion, groupKindOf } from '../../messages/key.ts';
 import { dependencyId, type Dependency } from './records.ts';
 import { indexTopic, listTopic, objectTopic, wholeObject, withoutStatus } from './topics.ts';
 import type { DependencyTracker } from './tracker.ts';
@@ -110,10 +110,8 @@ export class ObjectReader {
     matches: (live: Live) => boolean,
   ): Promise<Live[]> {
     const tracker = this.#tracker;
-    const options = {
-      namespace: query.namespace,
-      labelSelector: selectorText(query.labelSelector),
-    };
+    const labelSelector = selectorText(query.labelSelector);
+    const options = { namespace: query.namespace, labelSelector };
     const memberships = topics.map((topic) => ({ topic, variant: wholeObject }));
     this.#consulted.add(kindTopic(kind, query));
     await tracker.announce(memberships);
@@ -139,8 +137,5 @@ function onObject(kind: Kind, ref: ObjectRef, variant = wholeObject): Dependency
 }
 
 function kindTopic(kind: Kind, { namespace }: ListQuery): string {
-  return listTopic(
-    { group: groupOf(kind), kind: kind.kind },
-    kind.namespaced ? namespace : undefined,
-  );
+  return listTopic(groupKindOf(kind), kind.namespaced ? namespace : undefined);
 }

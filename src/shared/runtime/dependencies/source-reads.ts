@@ -9,19 +9,13 @@ import type { Settings } from '../settings.ts';
 import type { Dependency } from './records.ts';
 import { sourceTopic } from './topics.ts';
 
-export interface SourceRead<V> {
-  location: string;
-  reading: Reading<V> | undefined;
-  freshness: Freshness;
-}
-
 /** Reads a source's latest version, and makes the reconcile depend on it. */
 export async function readSource<V>(
   run: Run,
   source: Source<V>,
   ref: SourceRef,
   { check, once }: ReadOptions,
-): Promise<SourceRead<V>> {
+): Promise<{ location: string; reading: Reading<V> | undefined; freshness: Freshness }> {
   const { host, tracker, signal } = run;
   // Its run for another cluster would get round the hub's holds.
   if (run.controller.hub) throw undeclared('reads a backend, which one with `hub` may not');

@@ -1,7 +1,6 @@
 // The names of what a dependency can be on.
 import { digest } from '../../util/digest.ts';
-import { groupOf } from '../../kube/kind.ts';
-import { keyText, kindText, type Key } from '../../messages/key.ts';
+import { keyText, kindText, type Key, groupKindOf } from '../../messages/key.ts';
 import type { Index } from '../../kit/define-index.ts';
 
 export const objectTopic = (key: Key): string => `object/${keyText(key)}`;
@@ -12,8 +11,7 @@ export const listTopic = (kind: Pick<Key, 'group' | 'kind'>, namespace?: string)
   `list/${kindText(kind)}/${namespace ?? '*'}`;
 
 export function indexTopic({ name, kind }: Index, key: string, namespace?: string): string {
-  const within = kindText({ group: groupOf(kind), kind: kind.kind });
-  return `index/${within}/${namespace ?? '*'}/${digest(name, key)}`;
+  return `index/${kindText(groupKindOf(kind))}/${namespace ?? '*'}/${digest(name, key)}`;
 }
 
 export const sourceTopic = (location: string): string => `source/${location}`;

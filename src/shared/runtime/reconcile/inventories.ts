@@ -14,7 +14,7 @@ const InStatus = z.array(InventoryEntry);
 const Annotated = z.array(InventoryEntry.omit({ uid: true }));
 
 export function inventoryOf(controller: AnyController, live: Live): InventoryEntry[] {
-  if (controller.kind.definition) return inStatus(controller.name, live);
+  if (controller.kind.definition) return inventoryIn(live, controller.name);
   const annotation = annotationOf(controller.name);
   try {
     return Annotated.parse(JSON.parse(live.metadata.annotations?.[annotation] ?? '[]'));
@@ -24,15 +24,6 @@ export function inventoryOf(controller: AnyController, live: Live): InventoryEnt
       `The annotation ${annotation} has been damaged. Restore it, or remove it.`,
     );
   }
-}
-
-/** One controller's part of `status.inventory`: the given entries, or else those that it has. */
-export function inventoryField(
-  controller: string,
-  live: Live,
-  entries = inStatus(controller, live),
-): Record<string, InventoryEntry[]> | undefined {
-  return entries.length > 0 ? { [controller]: entries } : undefined;
 }
 
 export async function annotateInventory(
@@ -53,7 +44,7 @@ export async function annotateInventory(
   );
 }
 
-function inStatus(controller: string, live: Live): InventoryEntry[] {
+export function inventoryIn(live: Live, controller: string): InventoryEntry[] {
   const entries = fieldOf(fieldOf(live.status, 'inventory'), controller);
   return InStatus.parse(entries ?? []);
 }

@@ -26,7 +26,7 @@ const states = {
 } as const;
 
 /** One controller's result, under the type that is its own. */
-function ownClaim(type: string, result: Result, generation: number | undefined): Claim {
+export function ownClaim(type: string, result: Result, generation: number | undefined): Claim {
   const { status, severity } = states[result.state];
   const { reason, message } = result;
   return { type, status, reason, message, severity, observedGeneration: generation };
@@ -82,19 +82,11 @@ export interface Revision {
   observedGeneration?: number;
 }
 
-export interface Finding {
-  /** The type of the controller's own condition. */
-  type: string;
-  result: Result;
-  generation: number | undefined;
-  now: number;
-}
-
 /** Works a result into an object's conditions. */
-export function revise(run: Run, live: Live, finding: Finding): Revision {
-  const { type, result, generation, now } = finding;
+export function revise(run: Run, live: Live, own: Claim, result: Result): Revision {
+  const { type, observedGeneration: generation } = own;
+  const now = run.host.clock.now();
   const before = conditionsOf(live);
-  const own = ownClaim(type, result, generation);
   if (!run.controller.kind.definition) {
     // Another project's schema may have no place for these, and then the server drops them.
     const old = before.find((condition) => condition.type === type);

@@ -12,10 +12,8 @@ const mostChangesTold = 10;
 
 /** A reconcile that changes many children tells of the first few, and counts the rest. */
 export function abridged(notes: readonly EventNote[]): EventNote[] {
-  const { Normal: changes = [], Warning: warnings = [] } = Object.groupBy(
-    notes,
-    ({ type }) => type,
-  );
+  const changes = notes.filter(({ type }) => type === 'Normal');
+  const warnings = notes.filter(({ type }) => type === 'Warning');
   const untold = changes.splice(mostChangesTold).length;
   const message = `Changed ${untold} more. The log lists them.`;
   if (untold > 0) changes.push({ type: 'Normal', reason: 'Changed', message });

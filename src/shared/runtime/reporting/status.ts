@@ -3,15 +3,15 @@ import { appliedFields, keysIn } from '../../apply/field-sets.ts';
 import { conditionType } from '../../kit/declarations.ts';
 import { StandardStatus } from '../../kit/define-kind.ts';
 import { TerminalError } from '../../kit/errors.ts';
-import { remoteField } from '../../kit/placement-status.ts';
+import { placementsIn } from '../../kit/placement-status.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { KubeError } from '../../kube/errors.ts';
 import { fieldOf, type Live } from '../../kube/objects.ts';
 import { statusManagerOf } from '../reconcile/field-managers.ts';
-import { annotateInventory, inventoryField } from '../reconcile/inventories.ts';
+import { annotateInventory, inventoryIn } from '../reconcile/inventories.ts';
 import type { Primary } from '../reconcile/primary.ts';
 import type { StatusUpdate } from '../result.ts';
-import { conditionsOf, revise, type AnyCondition, type Revision } from './conditions.ts';
+import { conditionsOf, revise, type AnyCondition, type Revision, ownClaim } from './conditions.ts';
 
 /** The condition that the controller keeps, as the object now has it. */
 export function ownCondition({ live, run }: Primary): AnyCondition | undefined {
@@ -48,8 +48,8 @@ export async function writeStatus(
   const type = conditionType(run.controller, run.app);
   if (type === undefined) return;
   const options = { fieldManager, subresource: 'status' } as const;
-  const revised = (live: Live): Revision =>
-    revise(run, live, { type, result: update.result, generation, now: run.host.clock.now() });
+  const claim = ownClaim(type, update.result, generation);
+  const revised = (live: Live): Revision => revise(run, live, claim, update.result);
 
   await primary.write(kube, async (live) => {
     const status = statusToApply(primary, update, revised(live));
@@ -81,18 +81,21 @@ function statusToApply(
   const current = appliedStatus(live, fieldManager);
   const { conditions, observedGeneration } = current;
   const appliesConditions = revision.isNews && ownsAllConditions(primary);
+  // Each controller has its own part of these two lists.
+  const own = <T>(list: T[]): object | undefined =>
+    list.length > 0 ? { [controller]: list } : undefined;
+  const lists = kind.definition && {
+    inventory: own(inventoryIn(live, controller)),
+    remote: own(placementsIn(live, controller)),
+  };
   const status = {
     ...(update.fields ? ownFields(primary, update.fields) : current),
-    ...(kind.definition && {
-      inventory: inventoryField(controller, live, update.inventory),
-      remote: remoteField(controller, live, update.remote),
+    ...(lists && {
+      inventory: update.inventory ? own(update.inventory) : lists.inventory,
+      remote: update.remote ? own(update.remote) : lists.remote,
       conditions: appliesConditions ? revision.kept : conditions,
       observedGeneration: appliesConditions ? revision.observedGeneration : observedGeneration,
     }),
-  };
-  const lists = kind.definition && {
-    inventory: inventoryField(controller, live),
-    remote: remoteField(controller, live),
   };
   const isSame = isDeepStrictEqual(onTheWire(status), onTheWire({ ...current, ...lists }));
   return isSame ? undefined : status;

@@ -65,11 +65,8 @@ export class DueChecks {
 
     if (answers.includes('failed') && !lastAttempt) {
       const seconds = Math.min(everySeconds, retrySeconds(host, failures + 1));
-      await setTimer(host, {
-        ...timer,
-        seconds,
-        round: { ...timer.round, failures: failures + 1 },
-      });
+      const failed = { ...timer.round, failures: failures + 1 };
+      await setTimer(host, { ...timer, seconds, round: failed });
     } else if (page.items.length === 0 && cursor === undefined) await this.#retire(timer, round);
     else await setTimer(host, nextRound(round, page.cursor));
     this.#pending.delete(timer);

@@ -2,7 +2,7 @@ import type { KubeClient, ListOptions } from '../../kube/client.ts';
 import { hasStatus } from '../../kube/errors.ts';
 import { distinctKinds, groupOf, type Kind } from '../../kube/kind.ts';
 import type { Resync, Wake } from '../../messages/cluster-message.ts';
-import { keyOf } from '../../messages/key.ts';
+import { keyOf, groupKindOf } from '../../messages/key.ts';
 import type { Batch } from '../batch.ts';
 import { isNoLongerServed } from '../namespace-scope.ts';
 import type { Host } from '../ports.ts';
@@ -36,8 +36,7 @@ export async function resync({ host, kube, app }: Batch, message: Resync): Promi
 }
 
 function pageOf(kind: Kind, namespaces: string[] | undefined, token?: string): Resync {
-  const key = { group: groupOf(kind), kind: kind.kind };
-  return { v: 1, type: 'resync', kind: key, namespaces, continue: token };
+  return { v: 1, type: 'resync', kind: groupKindOf(kind), namespaces, continue: token };
 }
 
 function nextNamespace(kind: Kind, { namespaces = [] }: Resync): Resync | undefined {

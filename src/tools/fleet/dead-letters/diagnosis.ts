@@ -2,11 +2,11 @@
 import { providers } from '../../../providers/index.ts';
 import { changeReader } from '../../../providers/lookup.ts';
 import { jsonOf } from '../../../shared/util/json.ts';
-import { systemRandom } from '../../../shared/util/real-system.ts';
 import { fifoEnvelope, subjectOf } from '../../../shared/messages/cluster-message.ts';
 import { NotifyMessage } from '../../../shared/messages/notify-message.ts';
 import type { Envelope } from '../../../shared/messages/queues.ts';
 import { readClusterMessage } from '../../../shared/messages/read.ts';
+import { systemRandom } from '../../../shared/util/system.ts';
 
 export interface Diagnosis {
   cause: 'Unreadable' | 'PutOff' | 'Unfinished';

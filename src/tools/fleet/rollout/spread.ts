@@ -49,7 +49,7 @@ export async function refreshed(
   );
   if (unseen.size === 0) return pick(await readersIn(fleet));
   throw new InputError(
-    'No pass has looked at the backend in time, so its latest version is not known. Run: outrigger doctor',
+    'No reconcile has looked at the backend in time, so its latest version is not known. Run: outrigger doctor',
   );
 }
 

@@ -2,13 +2,13 @@
 import { STSClient } from '@aws-sdk/client-sts';
 import { aws } from '../../../providers/aws/index.ts';
 import { openAws } from '../../../providers/aws/open.ts';
-import type { AwsKeys } from '../../../providers/aws/sessions.ts';
 import { backendOpener, tenantContext, type OpenBackend } from '../../../providers/backends.ts';
 import { defineProvider } from '../../../providers/define-provider.ts';
 import { messageOf } from '../../generate/errors.ts';
-import { systemClock } from '../../../shared/util/real-system.ts';
 import { TerminalError } from '../../../shared/index.ts';
 import { Grant } from '../../../shared/kit/cluster.ts';
+import type { AwsKeys } from '../../../shared/util/aws-client.ts';
+import { systemClock } from '../../../shared/util/system.ts';
 
 /** A manifest under review could send any credential that the user can read to a server of its choice. */
 export function usersBackends(isAllowed: (origin: string) => boolean): OpenBackend {

@@ -22,8 +22,7 @@ import {
 import { keyOf } from '../../../shared/messages/key.ts';
 import { childManagerOf } from '../../../shared/runtime/reconcile/field-managers.ts';
 import { resultOfError } from '../../../shared/runtime/result.ts';
-import { systemClock } from '../../../shared/util/real-system.ts';
-import { silentLog } from '../../../shared/util/system.ts';
+import { silentLog, systemClock } from '../../../shared/util/system.ts';
 import type { UserCluster } from '../cluster.ts';
 import { textAt, ourKindOf } from '../manifests.ts';
 import { usersBackends } from './backends.ts';

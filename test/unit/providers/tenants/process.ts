@@ -3,8 +3,7 @@ import { backendOpener } from '../../../../src/providers/backends.ts';
 import { externalControllers } from '../../../../src/controllers/external/index.ts';
 import { dryRun } from '../../../../src/hosts/memory/dry-run.ts';
 import { Grant } from '../../../../src/shared/kit/cluster.ts';
-import { systemClock } from '../../../../src/shared/util/real-system.ts';
-import { silentLog } from '../../../../src/shared/util/system.ts';
+import { silentLog, systemClock } from '../../../../src/shared/util/system.ts';
 import { GivenObjects } from '../../../../src/testing/given-objects.ts';
 import { accounts } from './stores.ts';
 

@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
-import { groupOf } from '../../../shared/kube/kind.ts';
-import type { Topology } from '../../../shared/kube/shape.ts';
-import type { Get } from '../api-server.ts';
-import { Declarations, type KindSchema } from '../declarations.ts';
-import { withNames } from '../names.ts';
-import { SchemasByName, type Schema } from '../schema.ts';
+import { groupOf } from '../../src/shared/kube/kind.ts';
+import type { Topology } from '../../src/shared/kube/shape.ts';
+import type { Get } from '../../src/tools/generate/api-server.ts';
+import { Declarations, type KindSchema } from '../../src/tools/generate/declarations.ts';
+import { withNames } from '../../src/tools/generate/names.ts';
+import { SchemasByName, type Schema } from '../../src/tools/generate/schema.ts';
 import { shapesModule } from './shapes.ts';
-import { sortedBy } from '../source-text.ts';
+import { sortedBy } from '../../src/tools/generate/source-text.ts';
 
 const Groups = z.object({
   groups: z.array(
@@ -166,7 +166,7 @@ const fileOf = (group: string): string =>
 
 function source(group: string, { list }: Declarations, used: ReadonlySet<string>): string {
   const named = (names: string, file: string): string =>
-    `{ ${names} } from '${posix.relative(posix.dirname(fileOf(group)), file).replace(/^(?!\.)/, './')}';`;
+    `{ ${names} } from '${posix.relative(posix.dirname(fileOf(group)), file).replace(/^(?!\.)/, '../../src/tools/generate/built-in/')}';`;
   const foreign = [...used]
     .sort()
     .flatMap((id) => (partsOf(id).group === group ? [] : partsOf(id)));

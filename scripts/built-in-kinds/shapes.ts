@@ -1,5 +1,5 @@
-import { shapeOfSchema, type Shape, type Topology } from '../../../shared/kube/shape.ts';
-import { quoted } from '../source-text.ts';
+import { shapeOfSchema, type Shape, type Topology } from '../../src/shared/kube/shape.ts';
+import { quoted } from '../../src/tools/generate/source-text.ts';
 
 /**
  * The source of the table of shapes: of the kinds, and of every type in them. `nameOf` names a schema

@@ -2,7 +2,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
-import { connect } from '../api-server.ts';
+import { connect } from '../../src/tools/generate/api-server.ts';
 import { builtInModules } from './modules.ts';
 
 const [context, folder = 'src/shared/kube/kinds'] = process.argv.slice(2);
