@@ -1,4 +1,5 @@
 import { PutParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
+import { queueSettings } from '../hosts/cell/queues.ts';
 import type { Bundles } from '../tools/build/bundling/bundles.ts';
 import { cellParameter, type CellDescription } from '../tools/build/cell-description.ts';
 import { functionEnvironment } from '../tools/build/infrastructure.ts';
@@ -7,13 +8,13 @@ import { awsEnvironment, clientOptions } from './aws/account.ts';
 import type { Front } from './aws/front.ts';
 import { eventBridge } from './aws/event-bridge.ts';
 import {
-  createNotifyQueue,
   createTables,
   localCell,
   registerCluster,
   type CellParts,
   type ClusterSettings,
   type Queue,
+  createQueue,
 } from './aws/resources.ts';
 import type { ControlPlane } from './kubernetes/control-plane.ts';
 import { eventSources } from './lambda/event-source.ts';
@@ -52,7 +53,7 @@ export async function createCell(
     names.cell === localCell.names.cell ? component : `${names.cell}-${component}`;
   const aws = clientOptions(front.url, 'admin');
   await createTables(aws, tables);
-  const notifyQueue = await createNotifyQueue(aws, names);
+  const notifyQueue = await createQueue(aws, names.notify, queueSettings.notify);
   const clusters = await finishAll(
     planes.map(async (plane) => ({
       ...plane,

@@ -16,7 +16,7 @@ export interface ProgramOptions {
   command: string;
   /** A function is asked at each start, and gives variables too. */
   args: readonly string[] | (() => Promise<Invocation>);
-  env?: () => Record<string, string>;
+  env?: Record<string, string>;
   isReady: () => Promise<boolean>;
   /** How long it has after SIGTERM. By default it is killed at once. */
   graceMs?: number;
@@ -49,7 +49,7 @@ export class Program implements Component {
     const { workspace, tools, signal } = this.#site;
     const { command, args: given, isReady } = this.#options;
     const { args, env: own } =
-      typeof given === 'function' ? await given() : { args: given, env: this.#options.env?.() };
+      typeof given === 'function' ? await given() : { args: given, env: this.#options.env };
     signal.throwIfAborted();
     // Most are written in Go, and by default spend much of their start collecting garbage.
     const env = { PATH: tools, HOME: workspace.state, GOGC: '250', ...own };

@@ -20,7 +20,6 @@ interface Stack {
   releases: Releases;
   aws: ClientOptions;
   functions: LocalCell['functions'];
-  signal: AbortSignal;
   component(name: string): Component;
 }
 
@@ -28,17 +27,15 @@ interface Stack {
 export class RunningApp {
   /** The last good one. */
   build: BuiltApp;
-  readonly #rebuild: (signal: AbortSignal) => Promise<BuiltApp>;
   readonly #folders: string[] = [];
 
-  constructor(rebuild: (signal: AbortSignal) => Promise<BuiltApp>, build: BuiltApp) {
-    this.#rebuild = rebuild;
+  constructor(build: BuiltApp) {
     this.build = build;
   }
 
-  async reload(stack: Stack, given?: BuiltApp): Promise<void> {
-    const { clusters, releases, signal } = stack;
-    const [last, next] = [this.build, given ?? (await this.#rebuild(signal))];
+  async reload(stack: Stack, next: BuiltApp): Promise<void> {
+    const { clusters, releases } = stack;
+    const last = this.build;
     const hasSameChart = isDeepStrictEqual(
       [last.crds, last.installs, last.access],
       [next.crds, next.installs, next.access],

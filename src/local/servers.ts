@@ -42,7 +42,7 @@ async function startVault(site: Site): Promise<Servers['vault']> {
       `-dev-listen-address=${loopback}:${port}`,
       `-config=${config}`,
     ],
-    env: () => ({ VAULT_DEV_ROOT_TOKEN_ID: token, AWS_EC2_METADATA_DISABLED: 'true' }),
+    env: { VAULT_DEV_ROOT_TOKEN_ID: token, AWS_EC2_METADATA_DISABLED: 'true' },
     // It reports health before `secret/` serves, and each start needs the audit device anew.
     isReady: async () =>
       (await answers(`${url}/v1/secret/config`, { headers })) &&

@@ -89,11 +89,8 @@ export interface Stack {
 
 /** Starts real Kubernetes control planes, stand-ins for AWS, and the app's bundles between them. */
 export async function startStack(options: StackOptions = {}): Promise<Stack> {
-  const appFile = options.app ?? bundledApp;
-  const optional = options.app === undefined ? optionalControllers : [];
   // Before all else, so that a fault in the app is told at once.
-  const build = options.built?.app ?? (await buildApp(appFile, options.signal, optional));
-  const app = new RunningApp((signal) => buildApp(appFile, signal, optional), build);
+  const app = new RunningApp(options.built?.app ?? (await build(options, options.signal)));
   const installs = await otherCrds(options.crds ?? []);
   const tools = await ensureTools((step) => options.progress?.(step), options.signal);
   const workspace = await Workspace.claim(resolve(options.root ?? '.outrigger'));
@@ -105,6 +102,10 @@ export async function startStack(options: StackOptions = {}): Promise<Stack> {
     await site.stop();
     throw cause;
   }
+}
+
+function build({ app }: StackOptions, signal?: AbortSignal): Promise<BuiltApp> {
+  return buildApp(app ?? bundledApp, signal, app === undefined ? optionalControllers : []);
 }
 
 async function startParts(
@@ -170,7 +171,7 @@ async function startParts(
       await added.feed();
       return added;
     },
-    reload: (given) => app.reload(stack, given),
+    reload: async (given) => app.reload(stack, given ?? (await build(options, signal))),
     stop: () => site.stop(),
   };
   return stack;
@@ -194,12 +195,8 @@ async function startKubernetes(
   installs: readonly Installable[],
   { watchCache = true }: StackOptions,
 ): Promise<ControlPlane[]> {
-  const shared = {
-    installs,
-    watchCache,
-    certificate: await makeCertificate(site),
-    etcdUrl: await startEtcd(site, watchCache),
-  };
+  const certificate = await makeCertificate(site);
+  const shared = { installs, watchCache, certificate, etcdUrl: await startEtcd(site, watchCache) };
   return finishAll(names.map((name) => startControlPlane(site, name, shared)));
 }
 
@@ -215,11 +212,9 @@ async function shellEnvironment(
     ...(servers && { vault: join(tools, 'vault'), consul: join(tools, 'consul') }),
     outrigger: inPackage('bin/outrigger'),
   });
+  const kubeconfig = kubeconfigOf(planes.map(({ logins }) => logins.admin));
   return {
-    KUBECONFIG: await workspace.write(
-      'kubeconfig',
-      kubeconfigOf(planes.map(({ logins }) => logins.admin)),
-    ),
+    KUBECONFIG: await workspace.write('kubeconfig', kubeconfig),
     PATH: [bin, process.env.PATH].filter(Boolean).join(delimiter),
     ...awsEnvironment(front.url, 'admin'),
     OUTRIGGER_CELL: localCell.names.cell,

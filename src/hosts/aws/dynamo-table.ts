@@ -33,36 +33,29 @@ export function dynamoTable(
   const options = abortSignal && { abortSignal };
 
   async function writeBatch(writes: WriteRequest[]): Promise<WriteRequest[]> {
-    const result = await dynamo.send(
-      new BatchWriteItemCommand({ RequestItems: { [TableName]: writes } }),
-      options,
-    );
-    return result.UnprocessedItems?.[TableName] ?? [];
+    const command = new BatchWriteItemCommand({ RequestItems: { [TableName]: writes } });
+    return (await dynamo.send(command, options)).UnprocessedItems?.[TableName] ?? [];
   }
 
   return {
     until: (signal) => dynamoTable(TableName, dynamo, signal),
 
     async get(key) {
-      const { Item } = await dynamo.send(
-        new GetItemCommand({ TableName, Key: itemOf(key), ConsistentRead: true }),
-        options,
-      );
+      const command = new GetItemCommand({ TableName, Key: itemOf(key), ConsistentRead: true });
+      const { Item } = await dynamo.send(command, options);
       return Item && rowOf(Item);
     },
 
     async query(pk, { cursor, limit } = {}) {
-      const { Items = [], LastEvaluatedKey } = await dynamo.send(
-        new QueryCommand({
-          TableName,
-          ConsistentRead: true,
-          KeyConditionExpression: 'pk = :pk',
-          ExpressionAttributeValues: itemOf({ ':pk': pk }),
-          ExclusiveStartKey: cursor === undefined ? undefined : itemOf({ pk, sk: cursor }),
-          Limit: limit,
-        }),
-        options,
-      );
+      const command = new QueryCommand({
+        TableName,
+        ConsistentRead: true,
+        KeyConditionExpression: 'pk = :pk',
+        ExpressionAttributeValues: itemOf({ ':pk': pk }),
+        ExclusiveStartKey: cursor === undefined ? undefined : itemOf({ pk, sk: cursor }),
+        Limit: limit,
+      });
+      const { Items = [], LastEvaluatedKey } = await dynamo.send(command, options);
       return { rows: Items.map(rowOf), cursor: LastEvaluatedKey?.sk?.S };
     },
 
@@ -92,17 +85,15 @@ export function dynamoTable(
 
     async due(cluster, time, limit) {
       const { name, partitionKey, sortKey } = tableShape.dueIndex;
-      const { Items = [] } = await dynamo.send(
-        new QueryCommand({
-          TableName,
-          IndexName: name,
-          KeyConditionExpression: '#cluster = :cluster AND #due <= :time',
-          ExpressionAttributeNames: { '#cluster': partitionKey, '#due': sortKey },
-          ExpressionAttributeValues: itemOf({ ':cluster': cluster, ':time': time }),
-          Limit: limit,
-        }),
-        options,
-      );
+      const command = new QueryCommand({
+        TableName,
+        IndexName: name,
+        KeyConditionExpression: '#cluster = :cluster AND #due <= :time',
+        ExpressionAttributeNames: { '#cluster': partitionKey, '#due': sortKey },
+        ExpressionAttributeValues: itemOf({ ':cluster': cluster, ':time': time }),
+        Limit: limit,
+      });
+      const { Items = [] } = await dynamo.send(command, options);
       return Items.map(rowOf);
     },
   };

@@ -1,15 +1,13 @@
 import { injectLambdaContext } from '@aws-lambda-powertools/logger/middleware';
-import middy from '@middy/core';
-import type { Context, SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
+import middy, { type MiddyfiedHandler } from '@middy/core';
+import type { SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
 import type { Delivery, Handler } from '../cell/queues.ts';
 import { logger } from './telemetry.ts';
-
-export type SqsHandler = (event: SQSEvent, context: Context) => Promise<SQSBatchResponse>;
 
 /** Enough to log that an invocation overran, which Lambda's own timeout would not let it. */
 const timeoutEarlyInMillis = 250;
 
-export function sqsHandler(handle: Handler): SqsHandler {
+export function sqsHandler(handle: Handler): MiddyfiedHandler<SQSEvent, SQSBatchResponse> {
   return middy<SQSEvent, SQSBatchResponse>({ timeoutEarlyInMillis })
     .use(injectLambdaContext(logger, { logEvent: false }))
     .handler(async ({ Records }, context) => {

@@ -1,7 +1,8 @@
 // The runtime's ports, made of three tables and some queues. Each host brings its own of those.
 import type { Transport } from '../../shared/kube/transport.ts';
-import { fifoEnvelope } from '../../shared/messages/cluster-message.ts';
+import { fifoEnvelope, ClusterMessage } from '../../shared/messages/cluster-message.ts';
 import type { NotifyMessage } from '../../shared/messages/notify-message.ts';
+import type { Envelope } from '../../shared/messages/queues.ts';
 import type { Clusters, Host, Metrics, WorkQueue } from '../../shared/runtime/ports.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
 import { withFields, type System } from '../../shared/util/system.ts';
@@ -61,11 +62,8 @@ export function clustersOf(cell: Cell, registry: Registry, connect: Connect): Cl
 }
 
 function workQueue(cell: Cell, { queue }: RegistryEntry): WorkQueue {
-  const add: WorkQueue['add'] = (messages) =>
-    cell.queues.send(
-      queue.url,
-      messages.map((message) => fifoEnvelope(message, cell.random)),
-    );
+  const envelopeOf = (message: ClusterMessage): Envelope => fifoEnvelope(message, cell.random);
+  const add: WorkQueue['add'] = (messages) => cell.queues.send(queue.url, messages.map(envelopeOf));
   const common = { v: 1, queueArn: queue.arn } as const;
   return {
     add,

@@ -99,11 +99,7 @@ export async function createLedger(aws: ClientOptions, TableName: string): Promi
   });
 }
 
-export function createNotifyQueue(aws: ClientOptions, names: CellNames): Promise<Queue> {
-  return createQueue(aws, names.notify, queueSettings.notify);
-}
-
-async function createQueue(
+export async function createQueue(
   aws: ClientOptions,
   named: QueueNames,
   settings: QueueSettings,

@@ -26,7 +26,7 @@ export async function startStandIns(
     launch('moto', '/moto-api/data.json', {
       command: 'python',
       args: ['-m', 'moto.server', '--host', loopback, '--port', String(ports.moto)],
-      env: () => ({ AWS_EC2_METADATA_DISABLED: 'true' }),
+      env: { AWS_EC2_METADATA_DISABLED: 'true' },
     }),
     launch('fauxqs', '/health', served('sqs', ports.fauxqs)),
     launch('dynalite', '/', served('dynamodb', ports.dynalite)),

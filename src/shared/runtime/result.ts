@@ -70,13 +70,9 @@ function classify(error: unknown, sawValues: boolean): Result {
   }
   const message =
     error instanceof Error && !sawValues
-      ? `${error.name}: ${error.message}`
-      : `${errorName(error)}. Its message is withheld, as it may hold a value; the log has its stack.`;
-  return {
-    state: 'retrying',
-    reason: 'ControllerError',
-    message: `The controller threw ${message}`,
-  };
+      ? `The controller threw ${error.name}: ${error.message}`
+      : `The controller threw ${errorName(error)}. Its message is withheld, as it may hold a value; the log has its stack.`;
+  return { state: 'retrying', reason: 'ControllerError', message };
 }
 
 /** Somebody else wrote between our read and our write. */

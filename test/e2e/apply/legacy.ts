@@ -3,7 +3,7 @@ import { Shop } from '../../../examples/builders.ts';
 import { podSecurityOf } from '../../../src/shared/builders.ts';
 import { inServedVersion } from '../../../src/shared/kube/legacy/convert.ts';
 import { eventually } from '../../support/eventually.ts';
-import { legacyObjects, restrictedPolicy } from '../../support/legacy-objects.ts';
+import { legacyObjects, restrictedPolicy } from '../../support/objects/legacy.ts';
 
 export default function legacy(fleet, shell) {
   test('the API server takes each as `convert` writes it, and adds no default that differs', async () => {

@@ -6,7 +6,7 @@ import {
   EsoSecret,
   reading,
   syncedByEso,
-} from '../../support/eso.ts';
+} from '../../support/objects/eso.ts';
 import { eventually } from '../../support/eventually.ts';
 import { deleteAndCollect, esoTenant, guard, ownersOf } from './site.ts';
 

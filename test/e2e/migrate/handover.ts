@@ -9,7 +9,7 @@ import {
   EsoStore,
   reading,
   syncedByEso,
-} from '../../support/eso.ts';
+} from '../../support/objects/eso.ts';
 import { deleteAndCollect, esoTenant, guard, ownersOf } from './site.ts';
 
 const managersOfData = ({ metadata }) =>

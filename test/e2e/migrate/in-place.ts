@@ -6,7 +6,7 @@ import {
   EsoStore,
   reading,
   syncedByEso,
-} from '../../support/eso.ts';
+} from '../../support/objects/eso.ts';
 import { eventually } from '../../support/eventually.ts';
 import { esoTenant, guard } from './site.ts';
 

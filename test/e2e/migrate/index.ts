@@ -1,7 +1,7 @@
 // ESO itself does not run here. Its objects and Secrets are laid out as it leaves them.
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { Namespace } from '../../support/cluster.ts';
-import { awsStore, esoCrds, EsoStore } from '../../support/eso.ts';
+import { awsStore, esoCrds, EsoStore } from '../../support/objects/eso.ts';
 import { eventually } from '../../support/eventually.ts';
 import gitOps from './gitops.ts';
 import handover from './handover.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { EsoSecret, EsoStore, reading, syncedByEso } from '../../support/eso.ts';
+import { EsoSecret, EsoStore, reading, syncedByEso } from '../../support/objects/eso.ts';
 import { esoTenant } from './site.ts';
 
 const manifest = ({ apiVersion, kind }, name, spec) =>

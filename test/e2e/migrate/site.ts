@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { expect } from '@jest/globals';
 import { outrigger } from '../../support/programs/cli.ts';
-import { awsStore, EsoStore } from '../../support/eso.ts';
+import { awsStore, EsoStore } from '../../support/objects/eso.ts';
 import { eventually } from '../../support/eventually.ts';
 
 /** A namespace with ESO's store `aws`, a key of its own, and the command aimed at it. */

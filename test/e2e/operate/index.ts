@@ -53,10 +53,10 @@ export default function suite(fleet) {
     await fleet.stop('watcher-west');
     await fleet.start('watcher-west');
 
-    const isItsPass = ({ object, result }) =>
+    const isItsReconcile = ({ object, result }) =>
       result && object === `ExternalSecret.outrigger.dev/${west.name}/db`;
     const log = fleet.stack.workspace.logOf('second-reconcile');
-    await eventually(() => expect(jsonLines(log).some(isItsPass)).toBe(true));
+    await eventually(() => expect(jsonLines(log).some(isItsReconcile)).toBe(true));
     await eventually(async () =>
       expect((await view('status --cell second --json')).clusters).toMatchObject([{ backlog: 0 }]),
     );

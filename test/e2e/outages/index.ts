@@ -139,10 +139,10 @@ export default function suite(fleet) {
     if (!existed) await east.externalSecret('db', key);
     // A secret's rotation has two events, and each brings a reconcile.
     const events = isParameter ? 1 : 2;
-    const stalePasses = before + (existed ? events : 1);
+    const staleReconciles = before + (existed ? events : 1);
     await eventually(() =>
       expect(fleet.reconciles(east, 'ExternalSecret', 'db').length).toBeGreaterThanOrEqual(
-        stalePasses,
+        staleReconciles,
       ),
     );
     lagging = false;

@@ -9,7 +9,7 @@ import { kubeconfigOf } from '../../../src/local/kubernetes/credentials.ts';
 import * as kinds from '../../../src/shared/kinds.ts';
 import { collectionPath } from '../../../src/shared/kube/paths.ts';
 import { Namespace } from '../../support/cluster.ts';
-import { crdsFor, kindOf } from '../../support/crds.ts';
+import { crdsFor, kindOf } from '../../support/objects/crds.ts';
 import { eventually } from '../../support/eventually.ts';
 import { generate } from '../../support/generate.ts';
 

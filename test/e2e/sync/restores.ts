@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { backupOf, restore } from '../../support/backup.ts';
+import { backupOf, restore } from '../../support/objects/backup.ts';
 import { eventually } from '../../support/eventually.ts';
 
 const dataFrom = [{ sourceRef: { generatorRef: { kind: 'Password', name: 'g' } } }];

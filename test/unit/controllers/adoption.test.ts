@@ -3,7 +3,7 @@ import { expect, test } from '@jest/globals';
 import { ExternalSecret } from '../../../src/controllers/external/kinds/sync.ts';
 import { keyOf } from '../../../src/shared/messages/key.ts';
 import { childManagerOf } from '../../../src/shared/runtime/reconcile/field-managers.ts';
-import { esoManager } from '../../support/eso.ts';
+import { esoManager } from '../../support/objects/eso.ts';
 import { generator, syncOnce } from '../../support/memory-sync.ts';
 
 const metadata = { uid: 'ours', annotations: { 'outrigger.dev/adopt': 'true' } };

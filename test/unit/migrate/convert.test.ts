@@ -5,7 +5,7 @@ import { parseAllDocuments, stringify } from 'yaml';
 import { joinTexts } from '../../../src/tools/convert/manifest-text.ts';
 import { inServedVersion } from '../../../src/shared/kube/legacy/convert.ts';
 import { convertText } from '../../../src/tools/convert/objects.ts';
-import { legacyObjects as old, restrictedPolicy } from '../../support/legacy-objects.ts';
+import { legacyObjects as old, restrictedPolicy } from '../../support/objects/legacy.ts';
 
 function convert(...texts) {
   const findings = { warnings: [], errors: [] };

@@ -8,10 +8,10 @@ import { textOf } from '../../../src/tools/generate/input-files.ts';
 import { importObjects } from '../../../src/tools/migrate/import/objects.ts';
 import { inServedVersion } from '../../../src/shared/kube/legacy/convert.ts';
 import { convertText } from '../../../src/tools/convert/objects.ts';
-import { awsStore, reading } from '../../support/eso.ts';
+import { awsStore, reading } from '../../support/objects/eso.ts';
 import { eso, folderWith, imported, importedFrom } from '../../support/import.ts';
 import { offlineKubectl } from '../../support/programs/kubectl.ts';
-import { legacyObjects, restrictedPolicy } from '../../support/legacy-objects.ts';
+import { legacyObjects, restrictedPolicy } from '../../support/objects/legacy.ts';
 
 const secret = eso('ExternalSecret', 'db', reading('shop/db'));
 

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { awsStore, reading } from '../../support/eso.ts';
+import { awsStore, reading } from '../../support/objects/eso.ts';
 import { eso, imported } from '../../support/import.ts';
 
 const secretStoreRef = { kind: 'ClusterSecretStore', name: 'aws' };

@@ -5,7 +5,7 @@ import { stringify } from 'yaml';
 import { saveAll } from '../../../src/cli/save.ts';
 import { readFiles } from '../../../src/tools/migrate/files.ts';
 import { outrigger } from '../../support/programs/cli.ts';
-import { awsStore, reading } from '../../support/eso.ts';
+import { awsStore, reading } from '../../support/objects/eso.ts';
 import { eso, folderWith, imported, importedFrom, objectsIn } from '../../support/import.ts';
 import { offlineKubectl } from '../../support/programs/kubectl.ts';
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import { stringify } from 'yaml';
 import { outrigger } from '../../support/programs/cli.ts';
-import { awsStore, reading } from '../../support/eso.ts';
+import { awsStore, reading } from '../../support/objects/eso.ts';
 import { eso, folderWith, imported, importedFrom, objectsIn } from '../../support/import.ts';
 
 const store = eso('SecretStore', 'aws', awsStore);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import * as z from 'zod';
-import { crdsFor, kindOf } from '../../support/crds.ts';
+import { crdsFor, kindOf } from '../../support/objects/crds.ts';
 
 const versionOf = (options) => crdsFor(kindOf('Pool', options))[0].spec.versions[0];
 const rootOf = (spec) => versionOf({ spec }).schema.openAPIV3Schema;

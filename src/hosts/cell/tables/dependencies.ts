@@ -19,6 +19,7 @@ import { queryAll, type Expectation, type Row, type RowKey } from './table.ts';
 
 const stateSortKey = 'memory';
 const MaybeState = ReconcileState.optional();
+const MaybeTime = z.number().optional();
 
 // The stored format calls a reconcile key `reader`.
 const stored = ({ key, ...rest }: RecordedDependency | Timer): object => ({
@@ -82,11 +83,7 @@ export function dependencyIndex(
       await rebuild();
       await table.putIf({ ...wanted, state: 'built' }, { attribute: 'state', value: 'pending' });
     },
-    builtAt: async () =>
-      z
-        .number()
-        .optional()
-        .parse((await table.get(about('built')))?.at),
+    builtAt: async () => MaybeTime.parse((await table.get(about('built')))?.at),
     async invalidate() {
       if (await table.get(about('basis'))) await table.write([], [about('basis')]);
     },

@@ -64,9 +64,8 @@ export class ReconcileContext implements Context<Readable, Permit> {
 
   async list<K extends Kind>(kind: K, query: ListQuery = {}): Promise<Live<ObjectOf<K>>[]> {
     this.#admit(kind);
-    return (await this.#run.objects.list(kind, query).catch(explainRead)).map((live) =>
-      kind.parse(live),
-    );
+    const matches = await this.#run.objects.list(kind, query).catch(explainRead);
+    return matches.map((live) => kind.parse(live));
   }
 
   async lookup<I extends Index>(

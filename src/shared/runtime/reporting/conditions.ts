@@ -50,11 +50,8 @@ function worstResult(
     if (!own || own.observedGeneration !== generation) {
       return { state: 'progressing', reason: 'Progressing', message: `Waiting for ${type}.` };
     }
-    return {
-      state: stateOf(own),
-      reason: String(own.reason),
-      message: `${type}: ${String(own.message)}`,
-    };
+    const message = `${type}: ${String(own.message)}`;
+    return { state: stateOf(own), reason: String(own.reason), message };
   });
   const order = Object.keys(states);
   const [worst] = results.toSorted((a, b) => order.indexOf(a.state) - order.indexOf(b.state));

@@ -26,12 +26,8 @@ export async function enqueue(
   );
   if (keys.length === 0) return;
   const hops = Math.max(0, ...dueTimers.map((timer) => timer.hops ?? 0)) + 1;
-  if (hops <= unpacedHops) {
-    return ringNow(
-      host,
-      keys.map((key) => ({ key, name: 'enqueued', hops })),
-    );
-  }
+  const timers = keys.map((key) => ({ key, name: 'enqueued', hops }));
+  if (hops <= unpacedHops) return ringNow(host, timers);
   host.log.warn('Slowing a chain of reconciles that enqueue each other', { hops });
   const seconds = retrySeconds(host, hops - unpacedHops);
   await pLimit(10).map(keys, (key) => setTimer(host, { key, name: 'paced', hops, seconds }));

@@ -114,7 +114,7 @@ async function awaitOutrigger(
       !isDeepStrictEqual(ready, readyOf(before))
     ) {
       throw new InputError(
-        `${ready.reason}: ${ready.message} The adoption goes on once that is mended.`,
+        `${ready.reason}: ${ready.message} The adoption goes on once that is fixed.`,
       );
     }
     return isEnough(ours) || isHeld(pair, ours);

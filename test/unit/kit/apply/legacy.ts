@@ -4,7 +4,7 @@ import { podSecurityOf } from 'outrigger/apply';
 import * as kinds from 'outrigger/kinds';
 import { runController } from 'outrigger/testing';
 import { inServedVersion } from '../../../../src/shared/kube/legacy/convert.ts';
-import { legacyObjects as old, restrictedPolicy } from '../../../support/legacy-objects.ts';
+import { legacyObjects as old, restrictedPolicy } from '../../../support/objects/legacy.ts';
 
 const { Deployment, DaemonSet, Ingress, MutatingWebhookConfiguration: Hooks, Namespace } = kinds;
 const declared = [Deployment, DaemonSet, Ingress, Hooks];

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { crdsOf } from '../../src/tools/build/crds.ts';
-import { defineApp, defineController, defineKind } from '../../src/shared/index.ts';
+import { crdsOf } from '../../../src/tools/build/crds.ts';
+import { defineApp, defineController, defineKind } from '../../../src/shared/index.ts';
 
 export function kindOf(kind, options) {
   return defineKind({
