@@ -5,6 +5,7 @@ import {
   serverGrant,
   ServerSpec,
 } from 'outrigger/controllers';
+import { events } from './events.ts';
 
 export const httpStore = defineProvider({
   name: 'httpStore',
@@ -12,6 +13,7 @@ export const httpStore = defineProvider({
     tokenSecretRef: SecretKeyRef.describe("The store's token, from a Secret."),
   }).describe('A small HTTP store.'),
   grant: serverGrant,
+  events,
   async open(spec, ctx) {
     const server = await ctx.server(spec);
     const headers = { authorization: `Bearer ${await ctx.secret(spec.tokenSecretRef)}` };

@@ -62,6 +62,11 @@ export { GlobalRole, RoleTemplate } from './access/kinds/roles.ts';
 export { caInjectionControllers } from './ca-injection/index.ts';
 export type { ExternalSecretOptions };
 export { defineGenerator, type ValueGenerator } from '../generators/define-generator.ts';
-export { defineProvider, type Provider } from '../providers/define-provider.ts';
+export {
+  defineProvider,
+  type Provider,
+  type ProviderContext,
+} from '../providers/define-provider.ts';
 export { SecretKeyRef, ServerSpec } from '../providers/fields.ts';
-export { answerError, serverGrant } from '../providers/server.ts';
+export type { Store } from '../providers/store.ts';
+export { answerError, contentOf, serverGrant } from '../providers/server.ts';

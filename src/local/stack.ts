@@ -1,4 +1,6 @@
 import { delimiter, join, resolve } from 'node:path';
+import { grantFieldsOf } from '../providers/define-provider.ts';
+import { providers } from '../providers/index.ts';
 import { anyLoopbackPort } from '../shared/kit/cluster.ts';
 import type { Settings } from '../shared/runtime/settings.ts';
 import { finishAll } from '../shared/util/waiting.ts';
@@ -134,7 +136,10 @@ async function startParts(
   const origins = servers ? [servers.vault.url, servers.consul.url] : [];
   const settingsOf = (cluster: string): ClusterSettings => ({
     servers: options.grantsLoopback === false ? origins : anyLoopbackPort,
-    ownFields: Object.keys(app.build.ownProviders.grantFields),
+    fields: [
+      ...providers.flatMap(grantFieldsOf),
+      ...Object.keys(app.build.ownProviders.grantFields),
+    ],
     hub: cluster === names[0],
     propagationDelay: options.propagationDelays?.get(cluster),
   });

@@ -2,7 +2,7 @@ import { digest } from '../shared/util/digest.ts';
 import type { Clock } from '../shared/util/system.ts';
 import type { Credentials } from './credentials.ts';
 import type { Provider, ProviderContext, TenantContext } from './define-provider.ts';
-import { throwWithoutValues } from './faults.ts';
+import { throwWithoutValues, providerError } from './faults.ts';
 import { authorize, type Tenant } from './grants.ts';
 import { Server } from './server.ts';
 import { backendMaker, type Backend } from './sources.ts';
@@ -15,6 +15,8 @@ export interface ProviderSpec {
 
 /** Checks what the spec needs of the grants, and then has its provider open the store. */
 export type OpenBackend = (which: ProviderSpec, tenant: TenantContext) => Promise<Backend>;
+
+const required = ['title', 'locate', 'read', 'reach'] as const;
 
 /** The backends that it opens share their logins and reads, so make one for the process. */
 export function backendOpener(clock: Clock): OpenBackend {
@@ -29,6 +31,8 @@ export function backendOpener(clock: Clock): OpenBackend {
     authorize(tenant, provider.grant.needs(spec));
     const ctx = { ...tenant, clock, shared };
     const store = await Promise.try(() => provider.open(spec, ctx)).catch(throwWithoutValues);
+    const lacked = required.find((member) => !store[member]);
+    if (lacked) throw providerError(`opens a store that has no \`${lacked}\``);
     return backendOf(
       store,
       digest(ctx.cluster.name, ctx.namespace, ctx.object, provider.name, spec),

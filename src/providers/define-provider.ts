@@ -1,4 +1,4 @@
-import type * as z from 'zod';
+import * as z from 'zod';
 import type { SourceChange } from '../shared/unstable.ts';
 import type { Clock } from '../shared/util/system.ts';
 import type { Credentials } from './credentials.ts';
@@ -18,7 +18,7 @@ export interface Provider<Spec = unknown> {
   open(spec: Spec, ctx: ProviderContext): Store | Promise<Store>;
   /** Without these, changes are found by the version checks alone. */
   events?: ChangeEvents;
-  /** What its locations start with, for `--backend` to know them before any is read. */
+  /** For a bundled provider: what its locations start with, which `--backend` then takes. */
   storeNames?: readonly string[];
 }
 
@@ -54,3 +54,37 @@ export interface EventPattern {
 export function defineProvider<Spec>(provider: Provider<Spec>): Provider<Spec> {
   return provider;
 }
+
+const commonFields = ['namespaces', 'accounts', 'regions', 'roles', 'servers', 'kmsKeys'];
+
+/** A build checks no types, so this names the mistakes that they would have. */
+const OwnProvider = z.object({
+  name: z.string().regex(/^[a-z][A-Za-z0-9]*$/, 'It must be one word in camelCase'),
+  schema: z.instanceof(z.ZodType, { error: 'It must be a zod schema' }),
+  grant: z.object({
+    needs: z.function(),
+    fields: z
+      .record(z.string(), z.instanceof(z.ZodString, { error: 'Give z.string()' }))
+      .optional(),
+    statements: z.undefined('Only a bundled provider can have IAM statements').optional(),
+  }),
+  open: z.function(),
+  events: z
+    .object({ patterns: z.record(z.string(), z.object({})), changes: z.function() })
+    .optional(),
+});
+
+export function checkOwnProviders(own: readonly Provider[], bundled: readonly Provider[]): void {
+  const taken = [...commonFields, ...bundled.flatMap(grantFieldsOf)];
+  for (const provider of own) {
+    const { name } = provider;
+    const { error } = OwnProvider.safeParse(provider);
+    if (error) throw new Error(`The provider "${name}" is invalid.\n${z.prettifyError(error)}`);
+    if ([...bundled, ...own].filter((each) => each.name === name).length > 1)
+      throw new Error(`Two providers are named "${name}".`);
+    const field = grantFieldsOf(provider).find((each) => taken.includes(each));
+    if (field) throw new Error(`The provider "${name}" must rename its grant field ${field}.`);
+  }
+}
+
+export const grantFieldsOf = ({ grant }: Provider): string[] => Object.keys(grant.fields ?? {});

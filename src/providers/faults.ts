@@ -11,6 +11,10 @@ export const invalidRef = (message: string): TerminalError =>
 export const invalidBackend = (message: string): TerminalError =>
   new TerminalError('InvalidBackend', message);
 
+/** For an app's own provider, whose types a build does not check. */
+export const providerError = (fault: string): TerminalError =>
+  new TerminalError('ControllerError', `The backend's provider ${fault}.`);
+
 /** The cause is a code or words of ours. A store's own message might quote anything. */
 export function unavailable(action: string, cause: string, fix = 'It will be tried again.'): Error {
   return new RetryableError('BackendUnavailable', `Cannot ${action} (${cause}). ${fix}`);

@@ -51,7 +51,12 @@ export function authorize(tenant: Tenant, needs: Needs): void {
           : matches(expand(each, tenant), name),
       );
     const refused = names.find((name) => !isGranted(name));
-    if (refused !== undefined) throw forbidden(tenant, `the ${field.replace(/s$/, '')} ${refused}`);
+    if (refused === undefined) continue;
+    const isCommon = field === 'servers' || field === 'roles';
+    throw forbidden(
+      tenant,
+      isCommon ? `the ${field.slice(0, -1)} ${refused}` : `${refused} in ${field}`,
+    );
   }
 }
 

@@ -34,28 +34,3 @@ export function changeReader(providers: readonly Provider[]): ChangeEvents['chan
       .map(({ events }) => events?.changes(event, regions))
       .find(Boolean);
 }
-
-const commonFields = ['namespaces', 'accounts', 'regions', 'roles', 'servers', 'kmsKeys'];
-
-export function checkOwnProviders(own: readonly Provider[], bundled: readonly Provider[]): void {
-  const all = [...bundled, ...own];
-  const takenFields = [
-    ...commonFields,
-    ...bundled.flatMap(({ grant }) => Object.keys(grant.fields ?? {})),
-  ];
-  for (const { name, grant } of own) {
-    if (!/^[a-z][A-Za-z0-9]*$/.test(name))
-      throw new Error(
-        `The provider name "${name}" must be one word in camelCase, such as httpStore.`,
-      );
-    if (all.filter((each) => each.name === name).length > 1)
-      throw new Error(`Two providers are named "${name}".`);
-    const taken = Object.keys(grant.fields ?? {}).find((field) => takenFields.includes(field));
-    if (taken)
-      throw new Error(`The provider "${name}" needs another name for its grant field ${taken}.`);
-    if (grant.statements)
-      throw new Error(
-        `The provider "${name}" cannot use the reader role, so it can have no IAM statements.`,
-      );
-  }
-}

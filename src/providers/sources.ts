@@ -1,4 +1,6 @@
+import { isUint8Array } from 'node:util/types';
 import pLimit from 'p-limit';
+import * as z from 'zod';
 import { digest } from '../shared/util/digest.ts';
 import type { Clock } from '../shared/util/system.ts';
 import { RetryableError } from '../shared/index.ts';
@@ -10,7 +12,7 @@ import {
   type SourceRef,
   type VersionQuery,
 } from '../shared/unstable.ts';
-import { invalidRef } from './faults.ts';
+import { invalidRef, providerError } from './faults.ts';
 import { SharedReads } from './shared-reads.ts';
 import { shownVersion, type Listed, type Search, type Store, type Stored } from './store.ts';
 import { isTagsRef, searchOf, tagsText } from './views.ts';
@@ -36,6 +38,8 @@ const maxNames = 10_000;
 
 /** The version of what a store keeps none for. No check confirms it, so each has it read again. */
 const unversioned = 'unversioned';
+
+const StoredValue = z.object({ bytes: z.custom(isUint8Array), version: z.string().optional() });
 
 type Read<V> = (ref: SourceRef, signal: AbortSignal) => Promise<Reading<V> | undefined>;
 
@@ -111,6 +115,8 @@ async function readValue(
 }
 
 function stamped(store: Store, ref: SourceRef, stored: Stored): Reading<RemoteValue> {
+  if (!StoredValue.safeParse(stored).success)
+    throw providerError('must read `{ bytes, version }`: a Buffer, and a string if it has one');
   const version = stored.version || unversioned;
   const value = { ...stored, stamp: `${store.locate(ref)}#${version}` };
   return version === unversioned

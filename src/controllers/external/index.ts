@@ -1,9 +1,9 @@
 import type { ValueGenerator } from '../../generators/define-generator.ts';
 import { generators as bundledGenerators } from '../../generators/index.ts';
 import type { OpenBackend } from '../../providers/backends.ts';
-import type { Provider } from '../../providers/define-provider.ts';
+import { type Provider, checkOwnProviders } from '../../providers/define-provider.ts';
 import { providers as bundledProviders } from '../../providers/index.ts';
-import { checkOwnProviders, type BackendController } from '../../providers/lookup.ts';
+import type { BackendController } from '../../providers/lookup.ts';
 import { defineController, type AnyController, type Kind } from '../../shared/index.ts';
 import { ConfigMap, Secret } from '../../shared/kinds.ts';
 import {

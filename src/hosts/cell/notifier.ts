@@ -38,7 +38,7 @@ export function notifier(cell: Cell, readChanges: ReadChanges): Handler {
     const changedAt = Date.parse(String(fieldOf(body, 'time'))) || undefined;
     const topics = changes.map(({ location }) => sourceTopic(location));
     await finishAll([
-      ...changes.map((change) => announce(change, clusters, changedAt)),
+      ...changes.map((change) => wakeReaders(change, clusters, changedAt)),
       noteEvent(cell, topics),
     ]);
     if (changes.length > 0) cell.metrics.count('changes_total');
@@ -57,7 +57,7 @@ export function notifier(cell: Cell, readChanges: ReadChanges): Handler {
     await finishAll(clusters.map((cluster) => limit(send, hostOf(cell, cluster))));
   }
 
-  async function announce(
+  async function wakeReaders(
     { location, version, lag, replicaRegion }: SourceChange,
     clusters: RegistryEntry[],
     changedAt?: number,

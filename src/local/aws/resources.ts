@@ -48,14 +48,14 @@ export const cellNamed = (name: string): CellParts => ({
 
 export type ClusterSettings = Pick<Registration, 'hub' | 'propagationDelay'> & {
   servers: string[];
-  /** The grant fields that the app's providers add. */
-  ownFields?: string[];
+  /** The grant fields that providers add. */
+  fields?: string[];
 };
 
 const keys = ['shared/*', '${cluster}/*', 'teams/${namespace}/*'];
 
-const grantOf = ({ servers, ownFields = [] }: ClusterSettings): Grant => ({
-  ...Object.fromEntries(ownFields.map((name) => [name, keys])),
+const grantOf = ({ servers, fields = [] }: ClusterSettings): Grant => ({
+  ...Object.fromEntries(fields.map((name) => [name, keys])),
   namespaces: ['*'],
   accounts: [account],
   regions: [region],

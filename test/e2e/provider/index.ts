@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { parseAllDocuments } from 'yaml';
+import { eventually } from '../../support/eventually.ts';
 import { serve } from '../../../examples/provider/server.ts';
 
 export default function suite(fleet) {
@@ -54,6 +55,22 @@ export default function suite(fleet) {
     await expectPassword('first');
     await ns.edit('Secret', 'store-token', { stringData: { token: 'example' } });
     await expectPassword('third');
+  });
+
+  test("the store's change event brings a value that no check is due for", async () => {
+    await ns.edit('ExternalSecret', 'shop', { spec: { refreshInterval: '1h' } });
+    await fleet.digested(await ns.expectReady('ExternalSecret', 'shop'));
+    const version = (await set('announced')).headers.get('x-version');
+    const event = { source: 'com.example.store', detail: { server, key: 'shop/db', version } };
+    const QueueUrl = fleet.stack.notifyQueue.url;
+    await fleet.sqs.sendMessage({ QueueUrl, MessageBody: JSON.stringify(event) });
+    await expectPassword('announced');
+    await eventually(() =>
+      expect(fleet.reconciles(ns, 'ExternalSecret', 'shop').at(-1).wokenBy).toEqual([
+        `source/HttpStore/${server}/shop/db`,
+      ]),
+    );
+    expect(await fleet.deadLetters(fleet.stack.notifyQueue)).toEqual([]);
   });
 
   test("the API server holds a backend to the provider's schema", async () => {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { parseAllDocuments } from 'yaml';
+import { providers } from '../../../src/providers/index.ts';
 import { Namespace } from '../../support/cluster.ts';
 
 const entry = { secretKey: 'k', remoteRef: { key: 'k' } };
@@ -100,8 +101,12 @@ export default function admission(fleet) {
   });
 
   test.each([
-    ['no provider', {}, 'exactly one of: aws, vault, consul'],
-    ['two providers', { aws, consul: { server } }, 'exactly one of: aws, vault, consul'],
+    ['no provider', {}, `exactly one of: ${providers.map(({ name }) => name).join(', ')}`],
+    [
+      'two providers',
+      { aws, consul: { server } },
+      `exactly one of: ${providers.map(({ name }) => name).join(', ')}`,
+    ],
     [
       'a login method that is not supported',
       { vault: { server, auth: { ldap: {} } } },

@@ -6,6 +6,7 @@ import { httpStore } from '../../../examples/provider/http-store.ts';
 import { pin } from '../../../examples/provider/pin.ts';
 import { serve } from '../../../examples/provider/server.ts';
 import { dryRun } from '../../../src/hosts/memory/dry-run.ts';
+import { providers as bundled } from '../../../src/providers/index.ts';
 import { changeReader, providersOf } from '../../../src/providers/lookup.ts';
 import { Grant } from '../../../src/shared/kit/cluster.ts';
 import { silentLog } from '../../../src/shared/util/system.ts';
@@ -83,7 +84,10 @@ describe("an app's own provider", () => {
     const grant = { servers: [server], httpStoreKeys: ['${namespace}/*'] };
     const read = (key) => sync(reading({ key }), { grant, providers: [keyed] });
     expect(await read('shop/db')).toEqual({ k: 'of shop/db' });
-    expect(await failureOf(read('bank/db'))).toMatchObject({ reason: 'Forbidden' });
+    expect(await failureOf(read('bank/db'))).toMatchObject({
+      reason: 'Forbidden',
+      message: expect.stringContaining('no grant for bank/db in httpStoreKeys'),
+    });
     expect(calls).toEqual([]);
   });
 
@@ -95,6 +99,16 @@ describe("an app's own provider", () => {
     ['a find', { dataFrom: [{ find: { name: { regexp: '.' } } }] }, {}, /cannot be searched/],
   ])('names the cause of %s', async (_, spec, options, message) => {
     await expect(sync(spec, options)).rejects.toThrow(message);
+  });
+
+  test.each([
+    [{ reach: undefined }, 'has no `reach`'],
+    [{ read: async () => Buffer.from('hunter2') }, 'must read `{ bytes, version }`'],
+    [{ read: async () => ({ bytes: Buffer.from('hunter2'), version: 1 }) }, 'must read'],
+  ])('is blamed for a store with %o', async (changes, message) => {
+    const open = async (spec, ctx) => ({ ...(await httpStore.open(spec, ctx)), ...changes });
+    const providers = [{ ...httpStore, open }];
+    await expect(sync(reading({ key: 'shop/db' }), { providers })).rejects.toThrow(message);
   });
 
   test('has a key stay text in its URL', async () => {
@@ -118,7 +132,7 @@ describe("an app's own provider", () => {
       .filter(({ spec }) => spec.names.kind.endsWith('ExternalBackend'))
       .map(({ spec }) => spec.versions[0].schema.openAPIV3Schema.properties.spec.properties);
     expect(fields.map(({ provider }) => Object.keys(provider.properties))).toEqual(
-      Array(2).fill(['aws', 'vault', 'consul', 'httpStore']),
+      Array(2).fill([...bundled.map(({ name }) => name), 'httpStore']),
     );
     expect(changeReader(providersOf(app))({ source: 'store' }, [])).toEqual([change]);
   });
@@ -126,12 +140,23 @@ describe("an app's own provider", () => {
   test.each([
     [{ name: 'vault' }, 'Two providers are named "vault"'],
     [{ name: 'http-store' }, 'one word in camelCase'],
-    [{ grant: { ...serverGrant, statements: () => [] } }, 'no IAM statements'],
+    [{ grant: { ...serverGrant, statements: () => [] } }, 'Only a bundled provider'],
+    [{ grant: null }, 'at grant'],
+    [{ grant: {} }, 'at grant.needs'],
+    [{ schema: {} }, 'must be a zod schema'],
+    [{ grant: { ...serverGrant, fields: { keys: z.array(z.string()) } } }, 'Give z.string()'],
+    [{ events: { patterns: [], changes: () => [] } }, 'at events.patterns'],
     [{ grant: { ...serverGrant, fields: { regions: z.string() } } }, 'its grant field regions'],
   ])('is refused with %j', (changes, message) => {
     const providers = [{ ...httpStore, ...changes }];
     expect(() => externalSecretControllers({ providers })).toThrow(message);
   });
+});
+
+test('a bundled provider that grants keys can tell `import --grants` which ones are needed', () => {
+  const granting = bundled.filter(({ grant }) => grant.fields);
+  expect(granting).not.toEqual([]);
+  expect(granting.filter(({ grant }) => !grant.keyNeeds)).toEqual([]);
 });
 
 describe("an app's own generator", () => {
