@@ -25,9 +25,8 @@ export async function build({ app: file, out, ...options }: BuildOptions): Promi
   const files = await chartOf({ name, app, watcher: common.watcher.code });
   const chart = await withFileErrors(() => writeChart(files, join(out, 'chart')));
   const bundles = await withFileErrors(() => writeBundles(app, join(out, 'bundles'), common));
-  await withFileErrors(() =>
-    writeFile(join(out, ownProvidersFile), JSON.stringify(app.ownProviders)),
-  );
+  const ownProviders = JSON.stringify(app.ownProviders);
+  await withFileErrors(() => writeFile(join(out, ownProvidersFile), ownProviders));
   console.log(`Built ${app.file}:
 
 ${[...Object.values(bundles), chart].map((path) => `  ${path}/`).join('\n')}

@@ -16,16 +16,8 @@ export async function cost({ json, ...given }: CostOptions): Promise<void> {
     backends = Math.max(clusters, Math.ceil(objects / objectsInBackend)),
     otherChangesPerDay = clusters * otherChangesInCluster,
   } = given;
-  const fleet = {
-    clusters,
-    objects,
-    sources,
-    changesPerDay,
-    backends,
-    otherChangesPerDay,
-    network,
-  };
-  const bill = billOf(fleet);
+  const sizes = { clusters, objects, sources, changesPerDay };
+  const bill = billOf({ ...sizes, backends, otherChangesPerDay, network });
   await print(`${json ? JSON.stringify(bill, toCents, 2) : textOf(bill)}\n`);
 }
 

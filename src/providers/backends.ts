@@ -33,10 +33,8 @@ export function backendOpener(clock: Clock): OpenBackend {
     const store = await Promise.try(() => provider.open(spec, ctx)).catch(throwWithoutValues);
     const lacked = required.find((member) => !store[member]);
     if (lacked) throw providerError(`opens a store that has no \`${lacked}\``);
-    return backendOf(
-      store,
-      digest(ctx.cluster.name, ctx.namespace, ctx.object, provider.name, spec),
-    );
+    const identity = digest(ctx.cluster.name, ctx.namespace, ctx.object, provider.name, spec);
+    return backendOf(store, identity);
   };
 }
 

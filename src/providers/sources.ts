@@ -48,16 +48,10 @@ export function backendMaker(clock: Clock): (store: Store, defaultIdentity?: str
   const values = new SharedReads<RemoteValue>(clock, 500);
   const names = new SharedReads<Listed[]>(clock, 20);
   return (store, defaultIdentity) => {
+    const identity = store.identity ?? defaultIdentity;
     // To locate is to check the grant, so that comes before any reading of another tenant's.
     const idOf = (ref: SourceRef, ...more: string[]): string =>
-      digest(
-        store.identity ?? defaultIdentity,
-        locate(store, ref),
-        ref.key,
-        ref.version,
-        ref.view,
-        more,
-      );
+      digest(identity, locate(store, ref), ref.key, ref.version, ref.view, more);
     const sourceOf = <V>(shared: SharedReads<V>, read: Read<V>): Source<V> => ({
       locate: (ref) => locate(store, ref),
       read: async (ref, signal, freshness) =>

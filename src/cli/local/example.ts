@@ -1,8 +1,4 @@
-import {
-  CreateSecretCommand,
-  PutSecretValueCommand,
-  SecretsManagerClient,
-} from '@aws-sdk/client-secrets-manager';
+import { SecretsManager } from '@aws-sdk/client-secrets-manager';
 import type { LocalCluster } from '../../local/cell.ts';
 import { poll } from '../../local/polling.ts';
 import { StackError } from '../../local/site.ts';
@@ -21,12 +17,12 @@ const timeoutMs = 60_000;
 /** Syncs a secret into every cluster, then rotates it. The passwords are made up, so they are shown. */
 export async function runExample(stack: Stack): Promise<void> {
   const { env, signal, workspace } = stack;
-  const secrets = new SecretsManagerClient(stack.aws);
+  const secrets = new SecretsManager(stack.aws);
   const valueWith = (password: string): string => JSON.stringify({ username: 'app', password });
 
   await stack.idle();
   console.log(`\nCreating ${key} in Secrets Manager, and applying ${manifest}`);
-  await secrets.send(new CreateSecretCommand({ Name: key, SecretString: valueWith('first') }));
+  await secrets.createSecret({ Name: key, SecretString: valueWith('first') });
   await showArrival(stack, 'first', async ({ name }) => {
     const args = ['--context', name, 'apply', '--filename', inPackage(manifest)];
     await run('kubectl', args, { env: { ...env, HOME: workspace.state }, signal });
@@ -35,9 +31,7 @@ export async function runExample(stack: Stack): Promise<void> {
   for (const password of ['second', 'third']) {
     await stack.idle();
     console.log(`\nRotating ${key} to password=${password} (refreshInterval is 1h)`);
-    const rotation = secrets.send(
-      new PutSecretValueCommand({ SecretId: key, SecretString: valueWith(password) }),
-    );
+    const rotation = secrets.putSecretValue({ SecretId: key, SecretString: valueWith(password) });
     await showArrival(stack, password, () => rotation);
   }
 }
