@@ -1,6 +1,4 @@
 import { delimiter, join, resolve } from 'node:path';
-import { grantFieldsOf } from '../providers/define-provider.ts';
-import { providers } from '../providers/index.ts';
 import { anyLoopbackPort } from '../shared/kit/cluster.ts';
 import type { Settings } from '../shared/runtime/settings.ts';
 import { finishAll } from '../shared/util/waiting.ts';
@@ -17,6 +15,7 @@ import { awsEnvironment, clientOptions, type ClientOptions } from './aws/account
 import { drained } from './aws/drained.ts';
 import { Front, type Call } from './aws/front.ts';
 import { cellNamed, localCell, type ClusterSettings, type Queue } from './aws/resources.ts';
+import { grantFields } from '../tools/build/infrastructure.ts';
 import { startStandIns } from './aws/stand-ins.ts';
 import { createCell, type LocalCell, type LocalCluster } from './cell.ts';
 import {
@@ -137,7 +136,7 @@ async function startParts(
   const settingsOf = (cluster: string): ClusterSettings => ({
     servers: options.grantsLoopback === false ? origins : anyLoopbackPort,
     fields: [
-      ...providers.flatMap(grantFieldsOf),
+      ...grantFields,
       ...Object.keys(app.build.ownProviders.grantFields),
     ],
     hub: cluster === names[0],

@@ -1,4 +1,6 @@
 import { invocationSeconds } from '../../hosts/cell/queues.ts';
+import { grantFieldsOf } from '../../providers/define-provider.ts';
+import { providers } from '../../providers/index.ts';
 import { CellDescription } from './cell-description.ts';
 
 // What a deployment and the local stack share.
@@ -7,13 +9,15 @@ export { kubeconfigFolder } from '../../providers/aws/grants.ts';
 export { clusterTag, namespaceTag } from '../../providers/aws/statements.ts';
 export type { EventPattern } from '../../providers/define-provider.ts';
 export type { Statement } from '../../providers/grants.ts';
-export { providers } from '../../providers/index.ts';
+export { providers };
 export { durationPattern, durationSeconds } from '../../shared/util/duration.ts';
 export { Cluster, Grant } from '../../shared/kit/cluster.ts';
 export { defaultDeletionCap } from '../../extensions/rollout-policy/overrides.ts';
 export { queueSettings, type QueueSettings } from '../../hosts/cell/queues.ts';
 export type { Registration } from '../../hosts/cell/tables/registry-entry.ts';
 export { tableShape } from '../../hosts/cell/tables/table.ts';
+
+export const grantFields = providers.flatMap(grantFieldsOf);
 
 /** CloudFormation changes up to 2,500 resources of nested stacks at once, and has 200 outputs. */
 export const mostClustersInCell = 100;

@@ -82,7 +82,7 @@ function statusToApply(
   const { conditions, observedGeneration } = current;
   const appliesConditions = revision.isNews && ownsAllConditions(primary);
   // Each controller has its own part of these two lists.
-  const own = <T>(list: T[]): object | undefined =>
+  const own = (list: unknown[]): object | undefined =>
     list.length > 0 ? { [controller]: list } : undefined;
   const lists = kind.definition && {
     inventory: own(inventoryIn(live, controller)),
