@@ -166,7 +166,7 @@ const fileOf = (group: string): string =>
 
 function source(group: string, { list }: Declarations, used: ReadonlySet<string>): string {
   const named = (names: string, file: string): string =>
-    `{ ${names} } from '${posix.relative(posix.dirname(fileOf(group)), file).replace(/^(?!\.)/, '../../src/tools/generate/built-in/')}';`;
+    `{ ${names} } from '${posix.relative(posix.dirname(fileOf(group)), file).replace(/^(?!\.)/, './')}';`;
   const foreign = [...used]
     .sort()
     .flatMap((id) => (partsOf(id).group === group ? [] : partsOf(id)));

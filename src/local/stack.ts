@@ -135,10 +135,7 @@ async function startParts(
   const origins = servers ? [servers.vault.url, servers.consul.url] : [];
   const settingsOf = (cluster: string): ClusterSettings => ({
     servers: options.grantsLoopback === false ? origins : anyLoopbackPort,
-    fields: [
-      ...grantFields,
-      ...Object.keys(app.build.ownProviders.grantFields),
-    ],
+    fields: [...grantFields, ...Object.keys(app.build.ownProviders.grantFields)],
     hub: cluster === names[0],
     propagationDelay: options.propagationDelays?.get(cluster),
   });

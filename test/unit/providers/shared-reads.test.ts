@@ -15,7 +15,7 @@ async function warmProcess({ failsFirst = false } = {}) {
       locate: () => 'k',
       async read() {
         if (failsFirst && version === '1') throw new Error('throttled');
-        return { version };
+        return { bytes: Buffer.from('value'), version };
       },
       ...store,
     }).values.read({ key: 'k' }, undefined, freshness);
