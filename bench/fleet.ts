@@ -28,7 +28,7 @@ export interface Shape {
 }
 
 const callMs = 10 * 60_000;
-const unique = (): string => randomBytes(6).toString('hex');
+export const unique = (): string => randomBytes(6).toString('hex');
 
 export function adminOf({ transport }: LocalCluster): KubeClient {
   return new KubeClient(transport, AbortSignal.timeout(callMs));
@@ -44,7 +44,18 @@ export function create(
   return adminOf(cluster).create(kind, object);
 }
 
-function isReady(object: Live): boolean {
+export async function deleteAll(
+  { transport }: LocalCluster,
+  kind: Resource,
+  namespace: string,
+): Promise<void> {
+  const path = collectionPath(kind, namespace);
+  // The server answers only when it has deleted them all.
+  const { status } = await callApi(transport, { method: 'DELETE', path, streaming: true }, callMs);
+  if (status !== 200) throw new Error(`Cannot delete ${path}: ${status}`);
+}
+
+export function isReady(object: Live): boolean {
   return conditionsOf(object).some(({ type, status }) => type === 'Ready' && status === 'True');
 }
 
@@ -94,6 +105,12 @@ export class Fleet implements Disposable {
     await fleet.ready();
     await operator.idle();
     return fleet;
+  }
+
+  get firstCluster(): LocalCluster {
+    const [cluster] = this.#clusters;
+    if (!cluster) throw new RangeError('There is no cluster.');
+    return cluster;
   }
 
   readerAt(cluster: LocalCluster, index: number): Reader {
@@ -194,13 +211,7 @@ export class Fleet implements Disposable {
   }
 
   async #deleteAll(kind: Resource): Promise<void> {
-    const path = collectionPath(kind, this.#namespace);
-    for (const { transport } of this.#clusters) {
-      // The server answers only when it has deleted them all.
-      const request = { method: 'DELETE', path, streaming: true } as const;
-      const { status } = await callApi(transport, request, callMs);
-      if (status !== 200) throw new Error(`Cannot delete ${path}: ${status}`);
-    }
+    for (const cluster of this.#clusters) await deleteAll(cluster, kind, this.#namespace);
   }
 
   async #gone(kind: Resource): Promise<void> {

@@ -2,13 +2,16 @@ import type { Stack } from '../src/local/stack.ts';
 import { running, type Operator } from './contenders/contender.ts';
 import { outrigger } from './contenders/outrigger.ts';
 import { Peer } from './contenders/peer.ts';
-import type { ByContender, Results } from './results.ts';
+import { atDistance } from './distance.ts';
+import type { ByContender, Distant, Results } from './results.ts';
 import { range } from './sample.ts';
 import { busy } from './workloads/busy.ts';
+import { churn } from './workloads/churn.ts';
 import { eventUnits } from './workloads/events.ts';
 import { bareSync, firstSync, type FirstSync } from './workloads/first-sync.ts';
+import { neighbours } from './workloads/neighbours.ts';
 import { rest } from './workloads/rest.ts';
-import { fanOut, latency } from './workloads/rotation.ts';
+import { burst, fanOut, latency } from './workloads/rotation.ts';
 import { watcherMemory } from './workloads/watcher.ts';
 
 export interface Plan {
@@ -19,6 +22,7 @@ export interface Plan {
 }
 
 const fleet = { objects: 1000, sources: 100 };
+const distanceMs = 5;
 const largeFleet = { objects: 10_000, sources: 1000 };
 
 /** A quick run has the same workloads, but each once, and none of the largest. */
@@ -37,9 +41,10 @@ export async function measure(
   async function byEach<T>(
     workload: string,
     run: (operator: Operator) => Promise<T>,
+    entrants = operators,
   ): Promise<ByContender<T>> {
     const results: ByContender<T> = {};
-    for (const operator of operators) {
+    for (const operator of entrants) {
       plan.say(`${workload}: ${operator.name}`);
       results[operator.name] = await running(operator, () => run(operator));
     }
@@ -64,21 +69,33 @@ export async function measure(
     rest: await byEach('At rest', (each) =>
       rest(stack, each, { ...fleet, seconds: 30, intervals: runs }),
     ),
+    distant: await atDistance(stack, distanceMs, (far) => {
+      const entrants = [own, ...(peer ? [new Peer(far, peer, 'peerTuned')] : [])];
+      return byEach('At a distance', (each) => distant(stack, each), entrants);
+    }),
   };
   return { ...compared, ...(await running(own, () => measureAlone(stack, own, plan))) };
 }
+
+type Compared = 'firstSync' | 'latency' | 'fanOut' | 'rest' | 'distant';
 
 /** These come last, as they leave their objects behind. */
 async function measureAlone(
   stack: Stack,
   own: Operator,
   plan: Plan,
-): Promise<Pick<Results, 'events' | 'largeSync' | 'busy' | 'watcher'>> {
+): Promise<Omit<Results, Compared | 'machine' | 'coldStart'>> {
+  plan.say('A burst of rotations');
+  const burstReconciles = await burst(stack, own, { readers: 10, rotations: 10 });
+  plan.say('Changes that nothing reads');
+  const churnInvocations = await churn(stack, own, 1000);
+  plan.say('New objects beside a namespace in trouble');
+  const small = { burstReconciles, churnInvocations, neighbours: await neighbours(stack, own, 30) };
   const large = plan.quick ? {} : await measureAtLength(stack, own, plan);
   plan.say("The watcher's memory");
   await own.pause();
   const sizes = plan.quick ? { sizes: [10_000], runs: 1 } : { sizes: [10_000, 100_000], runs: 3 };
-  return { ...large, watcher: await watcherMemory(stack, sizes) };
+  return { ...small, ...large, watcher: await watcherMemory(stack, sizes) };
 }
 
 async function measureAtLength(
@@ -99,6 +116,12 @@ async function syncAndRemove(stack: Stack, operator: Operator): Promise<FirstSyn
   const [result, synced] = await firstSync(stack, operator, fleet);
   await synced.remove(operator);
   return result;
+}
+
+async function distant(stack: Stack, operator: Operator): Promise<Distant> {
+  const firstSync = await syncAndRemove(stack, operator);
+  const times = await latency(stack, operator, { rotations: 100, runs: 1 });
+  return { firstSync, latencyMs: times.flat() };
 }
 
 function byContender<T>(rounds: ByContender<T>[]): ByContender<T[]> {

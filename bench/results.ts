@@ -3,6 +3,7 @@ import type { Busy } from './workloads/busy.ts';
 import type { ColdStart } from './workloads/cold-start.ts';
 import type { EventUnits } from './workloads/events.ts';
 import type { FirstSync } from './workloads/first-sync.ts';
+import type { Neighbours } from './workloads/neighbours.ts';
 import type { Rest } from './workloads/rest.ts';
 import type { FanOut } from './workloads/rotation.ts';
 import type { WatcherMemory } from './workloads/watcher.ts';
@@ -11,6 +12,12 @@ export const folder = '.outrigger/bench';
 export const resultsFile = `${folder}/results.json`;
 
 export type ByContender<T> = Partial<Record<Contender, T>>;
+
+/** With a delay on every call. */
+export interface Distant {
+  firstSync: FirstSync;
+  latencyMs: number[];
+}
 
 /** All that one run has measured. What is optional, a quick run leaves out. */
 export interface Results {
@@ -21,6 +28,10 @@ export interface Results {
   fanOut: ByContender<FanOut[]>;
   rest: ByContender<Rest>;
   watcher: WatcherMemory[];
+  neighbours: Neighbours;
+  churnInvocations: number;
+  burstReconciles: number;
+  distant: ByContender<Distant>;
   largeSync?: FirstSync;
   busy?: Busy;
   events?: EventUnits;

@@ -61,6 +61,7 @@ export function functionPermissions(
           [...read, 'dynamodb:PutItem', 'dynamodb:DeleteItem', 'dynamodb:BatchWriteItem'],
           [ledger],
         ),
+        allow(['dynamodb:BatchGetItem'], [ledger]),
         allow(['dynamodb:GetItem', 'dynamodb:PutItem'], [tables.state.tableArn]),
         allow(
           ['dynamodb:Query', 'dynamodb:BatchWriteItem'],

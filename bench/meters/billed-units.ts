@@ -37,6 +37,11 @@ export async function billed(stack: Stack, work: () => Promise<unknown>): Promis
 function unitsOf({ service, action, request, response }: Call): Tally {
   if (service === 'secretsmanager') return { backendCalls: 1 };
   if (service === 'sts') return {};
+  if (action === 'BatchGetItem') {
+    // Each key is billed by itself, found or not.
+    const keys = request.split('"pk":').length - 1;
+    return { ledgerReads: Math.max(keys, units(response, 4096)) };
+  }
   const { QueueUrl, Item, RequestItems } = Request.parse(JSON.parse(request));
   if (service === 'sqs') {
     const requests = QueueUrl.endsWith('.fifo') ? 'fifoRequests' : 'standardRequests';

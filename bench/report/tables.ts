@@ -76,8 +76,16 @@ function cpuTable({ firstSync }: Results): string {
   );
 }
 
-function rotationTables({ latency, fanOut }: Results): Record<string, string> {
+function rotationTables({ latency, fanOut, distant }: Results): Record<string, string> {
   return {
+    distant: table(
+      ['5 ms on every call', 'First sync, objects a second', 'Rotation, median ms'],
+      entrants(distant).map(([title, { firstSync, latencyMs }]) => [
+        title,
+        shown(rateOf(firstSync)),
+        shown(median(latencyMs)),
+      ]),
+    ),
     latency: table(
       ['One reader', 'Median, ms', '99th percentile, ms'],
       entrants(latency).map(([title, runs]) => [
@@ -108,14 +116,20 @@ function restTable({ rest }: Results): string {
   );
 }
 
-function ownTables({ busy, watcher, coldStart }: Results): Record<string, string> {
+function ownTables({ busy, neighbours, watcher, coldStart }: Results): Record<string, string> {
   const times = (title: string, ms: number[]): Row => [
     title,
     ...[0.5, 0.9, 1].map((share) => shown(percentile(ms, share))),
   ];
+  const head = ['A new object, ms to Ready', 'Median', '90th percentile', 'Slowest'];
   return {
+    neighbours: table(head, [
+      times('Idle', neighbours.idleMs),
+      times('Beside 60 objects whose Vault hangs', neighbours.hungMs),
+      times('Beside 30 templates that make RSA keys', neighbours.rsaMs),
+    ]),
     busy: table(
-      ['A new object, ms to Ready', 'Median', '90th percentile', 'Slowest'],
+      head,
       busy
         ? [
             times('Idle', busy.idleMs),

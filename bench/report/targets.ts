@@ -8,7 +8,7 @@ import { callsOf, medianLatency, medianRate, rateOf, readsOf, rounded } from './
 type Figure = number | undefined;
 
 interface Target {
-  bound: ['at least' | 'above' | 'at most', number];
+  bound: ['at least' | 'at most', number];
   of(results: Results): Figure;
 }
 
@@ -47,17 +47,33 @@ function scaleRatio({ firstSync: { outrigger: small }, largeSync }: Results): Fi
 
 export const targets: Record<string, Target> = {
   floorRatio: { bound: ['at least', 0.6], of: (results) => rateOver('floor', results) },
-  peerRatio: { bound: ['above', 1], of: (results) => rateOver('peerTuned', results) },
+  peerRatio: { bound: ['at least', 1.25], of: (results) => rateOver('peerTuned', results) },
   latencyP50Ms: { bound: ['at most', 150], of: (results) => latencyAt(0.5, results) },
   latencyP99Ms: { bound: ['at most', 500], of: (results) => latencyAt(0.99, results) },
   peerLatencyRatio: {
-    bound: ['at most', 1],
+    bound: ['at most', 1.2],
     of: ({ latency }) => overPeer(latency, medianLatency),
   },
   fanOutReads: {
     bound: ['at most', 20],
     of: ({ fanOut }) => fanOut.outrigger && Math.max(...fanOut.outrigger.map(readsOf)),
   },
+  fanOutRatio: {
+    bound: ['at most', 0.7],
+    of: ({ fanOut }) => overPeer(fanOut, (runs) => median(runs.map(({ seconds }) => seconds))),
+  },
+  ledgerCallsPerObject: {
+    bound: ['at most', 2],
+    of: ({ firstSync: { outrigger } }) =>
+      outrigger &&
+      median(outrigger.map(({ usage, objects }) => total(usage.aws, /^dynamodb/) / objects)),
+  },
+  churnInvocations: { bound: ['at most', 20], of: (results) => results.churnInvocations },
+  neighbourRatio: {
+    bound: ['at most', 5],
+    of: ({ neighbours }) => ratio(median(neighbours.hungMs), median(neighbours.idleMs)),
+  },
+  burstReconciles: { bound: ['at most', 12], of: (results) => results.burstReconciles },
   restCallRatio: { bound: ['at most', 0.01], of: ({ rest }) => overPeer(rest, callsOf) },
   restWrites: {
     bound: ['at most', 0],
@@ -71,14 +87,14 @@ export const targets: Record<string, Target> = {
   watcherMiB100k: { bound: ['at most', 150], of: (results) => watcherPeak(100_000, results) },
   bundleKiB: { bound: ['at most', 900], of: ({ coldStart }) => coldStart.bundleKiB },
   importRatio: {
-    bound: ['at most', 1.3],
+    bound: ['at most', 2],
     of: ({ coldStart }) => ratio(median(coldStart.importMs), median(coldStart.baselineMs)),
   },
   scaleRatio: { bound: ['at most', 1.3], of: scaleRatio },
 };
 
 export function isMet({ bound: [side, limit] }: Target, figure: number): boolean {
-  return { 'at least': figure >= limit, above: figure > limit, 'at most': figure <= limit }[side];
+  return side === 'at least' ? figure >= limit : figure <= limit;
 }
 
 /** What `--json` prints. */

@@ -5,6 +5,7 @@ import type { Stack } from '../../src/local/stack.ts';
 import { ConfigMap } from '../../src/shared/kinds.ts';
 import { Settings } from '../../src/shared/runtime/settings.ts';
 import type { EventName } from '../../src/tools/cost/units.ts';
+import { WatcherSettings } from '../../src/watcher/settings.ts';
 import type { Operator } from '../contenders/contender.ts';
 import { create, Fleet } from '../fleet.ts';
 import { billed } from '../meters/billed-units.ts';
@@ -83,6 +84,8 @@ async function resyncOfOne(
     await setTimeout(resyncMs);
     await operator.idle();
   });
+  // The audit's follow-up would land in what is measured next. A routine audit has none.
+  await setTimeout(WatcherSettings.parse({}).keepSeconds * 1000);
   await fleet.remove(operator);
   return divided(units, hundredKeys.objects);
 }

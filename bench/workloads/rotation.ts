@@ -1,9 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Stack } from '../../src/local/stack.ts';
+import { Settings } from '../../src/shared/runtime/settings.ts';
 import { chunks } from '../../src/shared/util/chunks.ts';
 import type { Operator } from '../contenders/contender.ts';
 import { Fleet } from '../fleet.ts';
 import { metered, type Usage } from '../meters/meter.ts';
+import { total } from '../meters/tally.ts';
 import { forgetDelayed } from '../queues.ts';
 import { repeat } from '../sample.ts';
 
@@ -31,6 +33,23 @@ export async function latency(
   const times = await operator.following(fleet, () => rotateEach(fleet));
   await fleet.remove(operator);
   return chunks(times, rotations).slice(1);
+}
+
+/** The reconciles for each reader of a key that is rotated again as soon as they all have it. */
+export async function burst(
+  stack: Stack,
+  operator: Operator,
+  { readers, rotations }: { readers: number; rotations: number },
+): Promise<number> {
+  using fleet = await Fleet.synced(stack, operator, { objects: readers, sources: 1 });
+  const [, usage] = await metered(stack, async () => {
+    await repeat(rotations, () => fleet.rotate(fleet.keys[0] ?? ''));
+    // Each is announced a second time.
+    await setTimeout((Settings.parse({}).recheckSeconds + 2) * 1000);
+    await operator.idle();
+  });
+  await fleet.remove(operator);
+  return total(usage.api, /^GET externalsecrets$/) / readers;
 }
 
 export interface FanOut {

@@ -2,18 +2,18 @@
 
 clusterWide:
   kinds:
-    - { apiVersion: outrigger.dev/v1, kind: ExternalBackend, plural: externalbackends, namespaced: true, hasReaders: true }
-    - { apiVersion: v1, kind: Secret, plural: secrets, namespaced: true, fieldSelector: type!=helm.sh/release.v1, hasReaders: true }
-    - { apiVersion: v1, kind: ConfigMap, plural: configmaps, namespaced: true, hasReaders: true }
-    - { apiVersion: v1, kind: ServiceAccount, plural: serviceaccounts, namespaced: true, hasReaders: true }
-    - { apiVersion: outrigger.dev/v1, kind: ClusterExternalBackend, plural: clusterexternalbackends, namespaced: false, hasReaders: true }
-    - { apiVersion: outrigger.dev/v1, kind: ExternalSecret, plural: externalsecrets, namespaced: true, hasReaders: true }
-    - { apiVersion: outrigger.dev/v1, kind: Password, plural: passwords, namespaced: true, hasReaders: true }
-    - { apiVersion: outrigger.dev/v1, kind: UUID, plural: uuids, namespaced: true, hasReaders: true }
-    - { apiVersion: v1, kind: Namespace, plural: namespaces, namespaced: false, hasReaders: true }
-    - { apiVersion: outrigger.dev/v1, kind: ExternalConfigMap, plural: externalconfigmaps, namespaced: true, hasReaders: true }
-    - { apiVersion: outrigger.dev/v1, kind: ClusterExternalSecret, plural: clusterexternalsecrets, namespaced: false, hasReaders: true }
-    - { apiVersion: outrigger.dev/v1, kind: ClusterExternalConfigMap, plural: clusterexternalconfigmaps, namespaced: false, hasReaders: true }
+    - { apiVersion: outrigger.dev/v1, kind: ExternalBackend, plural: externalbackends, namespaced: true, hasReaders: true, reconciledOn: content }
+    - { apiVersion: v1, kind: Secret, plural: secrets, namespaced: true, fieldSelector: type!=helm.sh/release.v1, hasReaders: true, reconciledOn: nothing }
+    - { apiVersion: v1, kind: ConfigMap, plural: configmaps, namespaced: true, hasReaders: true, reconciledOn: nothing }
+    - { apiVersion: v1, kind: ServiceAccount, plural: serviceaccounts, namespaced: true, hasReaders: true, reconciledOn: nothing }
+    - { apiVersion: outrigger.dev/v1, kind: ClusterExternalBackend, plural: clusterexternalbackends, namespaced: false, hasReaders: true, reconciledOn: content }
+    - { apiVersion: outrigger.dev/v1, kind: ExternalSecret, plural: externalsecrets, namespaced: true, hasReaders: true, reconciledOn: content }
+    - { apiVersion: outrigger.dev/v1, kind: Password, plural: passwords, namespaced: true, hasReaders: true, reconciledOn: content }
+    - { apiVersion: outrigger.dev/v1, kind: UUID, plural: uuids, namespaced: true, hasReaders: true, reconciledOn: content }
+    - { apiVersion: v1, kind: Namespace, plural: namespaces, namespaced: false, hasReaders: true, reconciledOn: nothing }
+    - { apiVersion: outrigger.dev/v1, kind: ExternalConfigMap, plural: externalconfigmaps, namespaced: true, hasReaders: true, reconciledOn: content }
+    - { apiVersion: outrigger.dev/v1, kind: ClusterExternalSecret, plural: clusterexternalsecrets, namespaced: false, hasReaders: true, reconciledOn: content }
+    - { apiVersion: outrigger.dev/v1, kind: ClusterExternalConfigMap, plural: clusterexternalconfigmaps, namespaced: false, hasReaders: true, reconciledOn: content }
   watcher:
     - { apiGroups: [ outrigger.dev ], resources: [ externalbackends ], verbs: [ list, watch ] }
     - { apiGroups: [ "" ], resources: [ secrets ], verbs: [ list, watch ] }
@@ -65,14 +65,14 @@ clusterWide:
     - { group: outrigger.dev, version: v1, kind: UUID, plural: uuids }
 confined:
   kinds:
-    - { apiVersion: outrigger.dev/v1, kind: ExternalBackend, plural: externalbackends, namespaced: true, hasReaders: true }
-    - { apiVersion: v1, kind: Secret, plural: secrets, namespaced: true, fieldSelector: type!=helm.sh/release.v1, hasReaders: true }
-    - { apiVersion: v1, kind: ConfigMap, plural: configmaps, namespaced: true, hasReaders: true }
-    - { apiVersion: v1, kind: ServiceAccount, plural: serviceaccounts, namespaced: true, hasReaders: true }
-    - { apiVersion: outrigger.dev/v1, kind: ExternalSecret, plural: externalsecrets, namespaced: true, hasReaders: true }
-    - { apiVersion: outrigger.dev/v1, kind: Password, plural: passwords, namespaced: true, hasReaders: true }
-    - { apiVersion: outrigger.dev/v1, kind: UUID, plural: uuids, namespaced: true, hasReaders: true }
-    - { apiVersion: outrigger.dev/v1, kind: ExternalConfigMap, plural: externalconfigmaps, namespaced: true, hasReaders: true }
+    - { apiVersion: outrigger.dev/v1, kind: ExternalBackend, plural: externalbackends, namespaced: true, hasReaders: true, reconciledOn: content }
+    - { apiVersion: v1, kind: Secret, plural: secrets, namespaced: true, fieldSelector: type!=helm.sh/release.v1, hasReaders: true, reconciledOn: nothing }
+    - { apiVersion: v1, kind: ConfigMap, plural: configmaps, namespaced: true, hasReaders: true, reconciledOn: nothing }
+    - { apiVersion: v1, kind: ServiceAccount, plural: serviceaccounts, namespaced: true, hasReaders: true, reconciledOn: nothing }
+    - { apiVersion: outrigger.dev/v1, kind: ExternalSecret, plural: externalsecrets, namespaced: true, hasReaders: true, reconciledOn: content }
+    - { apiVersion: outrigger.dev/v1, kind: Password, plural: passwords, namespaced: true, hasReaders: true, reconciledOn: content }
+    - { apiVersion: outrigger.dev/v1, kind: UUID, plural: uuids, namespaced: true, hasReaders: true, reconciledOn: content }
+    - { apiVersion: outrigger.dev/v1, kind: ExternalConfigMap, plural: externalconfigmaps, namespaced: true, hasReaders: true, reconciledOn: content }
   watcher:
     - { apiGroups: [ outrigger.dev ], resources: [ externalbackends ], verbs: [ list, watch ] }
     - { apiGroups: [ "" ], resources: [ secrets ], verbs: [ list, watch ] }

@@ -16,7 +16,7 @@
 
 {{- $lease := dict "apiGroups" (list "coordination.k8s.io") "resources" (list "leases") "resourceNames" (list $name) }}
 {{- include "outrigger.grant" (list $ "watcher-lease" $home (list (merge (dict "verbs" (list "get")) $lease)) $watcher) }}
-{{- include "outrigger.grant" (list $ "functions-lease" $home (list (merge (dict "verbs" (list "create" "patch")) $lease)) $functions) }}
+{{- include "outrigger.grant" (list $ "functions-lease" $home (list (merge (dict "verbs" (list "get" "create" "patch")) $lease)) $functions) }}
 
 {{- $accountsIn := dict }}
 {{- range .Values.tokenAccounts }}

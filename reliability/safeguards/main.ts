@@ -1,4 +1,4 @@
-// Shows that the simulation bites: removes each safeguard in turn, and looks for a seed that fails.
+// Shows that the simulation bites: removes each safeguard in turn, and looks for a case or a seed that fails.
 import { execFile } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
@@ -10,13 +10,19 @@ import { removals } from './removals.ts';
 const mostSeeds = '2000';
 
 async function failureWithout(name: string): Promise<string | undefined> {
-  const args = [join(import.meta.dirname, 'without.ts'), name, '--seeds', mostSeeds];
+  const args = [
+    join(import.meta.dirname, 'without.ts'),
+    name,
+    '--with-cases',
+    '--seeds',
+    mostSeeds,
+  ];
   try {
     await promisify(execFile)(process.execPath, args);
     return undefined;
   } catch (error) {
     // A crash of the simulation catches nothing.
-    const [failure] = /^Seed \d+ fails.*/.exec(String(fieldOf(error, 'stdout'))) ?? [];
+    const [failure] = /^(Seed \d+|Case ".*") fails.*/m.exec(String(fieldOf(error, 'stdout'))) ?? [];
     if (failure === undefined) throw error;
     return failure;
   }

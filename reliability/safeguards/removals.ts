@@ -21,11 +21,10 @@ import type { DependencyIndex } from '../../src/shared/runtime/ports.ts';
 import { Run } from '../../src/shared/runtime/reconcile/run.ts';
 import { digest } from '../../src/shared/util/digest.ts';
 import { Outbox } from '../../src/watcher/outbox.ts';
-import { replace } from './replace.ts';
+import { replace, type Removals } from './replace.ts';
+import { ofShortcuts } from './shortcuts.ts';
 
 const nothing = (): Promise<undefined> => Promise.resolve(undefined);
-
-type Removals = Record<string, () => void>;
 
 const ofWakeUps: Removals = {
   // A dependency is stored only after the reconcile, and not before its read.
@@ -225,4 +224,10 @@ const ofPlacement: Removals = {
   'placement-resync': () => replace(wakes, 'resyncPlacements', () => nothing),
 };
 
-export const removals = { ...ofWakeUps, ...ofWrites, ...ofRolloutPolicy, ...ofPlacement };
+export const removals = {
+  ...ofWakeUps,
+  ...ofShortcuts,
+  ...ofWrites,
+  ...ofRolloutPolicy,
+  ...ofPlacement,
+};

@@ -1,6 +1,9 @@
 // Replaces a function of the source from outside, so that the source needs no switch for it.
 import { registerHooks } from 'node:module';
 
+/** Each takes one safeguard out. */
+export type Removals = Record<string, () => void>;
+
 const source = new URL('../../src/', import.meta.url).href;
 
 /** Only a module can assign to its own functions. Its importers, and its own calls, then get the new one. */

@@ -50,6 +50,7 @@ function tableOf(process: Process, table: Table): Table {
     process.call('ledger', act, { isWrite: true });
   return {
     get: (key) => process.call('ledger', () => table.get(key)),
+    getAll: (keys) => process.call('ledger', () => table.getAll(keys)),
     query: (pk, page) => process.call('ledger', () => table.query(pk, page)),
     due: (...args) => process.call('ledger', () => table.due(...args)),
     putIf: (row, expectation) => write(() => table.putIf(row, expectation)),

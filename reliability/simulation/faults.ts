@@ -26,7 +26,8 @@ export const conditions = [
   'backend serves old values',
   'garbage collector is slow',
 ] as const;
-export type Condition = (typeof conditions)[number] | 'the member is down' | 'the hub is down';
+export type Condition =
+  (typeof conditions)[number] | 'the member is down' | 'the hub is down' | 'the backend hangs';
 
 /** These happen at one moment. */
 export const incidents = [
@@ -36,6 +37,7 @@ export const incidents = [
   'watches stall',
   'history is compacted',
   'ledger is lost',
+  'the Lease is deleted',
   'a poison message comes',
 ] as const;
 export type Incident = (typeof incidents)[number];

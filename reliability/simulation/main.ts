@@ -1,5 +1,6 @@
 // Runs the watcher, the runtime and the controllers through seeded faults. See docs/reliability.md.
 import { Command, InvalidArgumentError } from 'commander';
+import { cases, runCase } from './cases/index.ts';
 import { run, textOf } from './run.ts';
 import { scenarioOf } from './scenario.ts';
 import type { Step } from './steps.ts';
@@ -9,12 +10,13 @@ function whole(text: string): number {
   return Number(text);
 }
 
-const { seeds, from, verbose } = new Command('simulate')
+const { seeds, from, verbose, withCases } = new Command('simulate')
   .option('--seeds <count>', 'how many seeds to run', whole, 100)
   .option('--from <seed>', 'the first seed', whole, 1)
+  .option('--with-cases', 'first play the cases that are written out, and not drawn')
   .option('--verbose', "print all that happens in a failure's shrunk run")
   .parse()
-  .opts<{ seeds: number; from: number; verbose?: true }>();
+  .opts<{ seeds: number; from: number; verbose?: true; withCases?: true }>();
 
 const propertyOf = (violation = ''): string | undefined => violation.split(':')[0];
 
@@ -38,6 +40,15 @@ async function report(seed: number, violations: string[]): Promise<void> {
   console.log(`Seed ${seed} fails. ${violation ?? ''}\n\n${lines.join('\n')}\n`);
   console.log(`Replay it: npm run simulate -- --seeds 1 --from ${seed} --verbose`);
 }
+
+for (const name of withCases ? Object.keys(cases) : []) {
+  const trace: string[] = [];
+  const [violation] = await runCase(name, trace);
+  if (violation === undefined) continue;
+  console.log(`Case "${name}" fails. ${violation}${verbose ? `\n\n${trace.join('\n')}` : ''}`);
+  process.exit(1);
+}
+if (withCases) console.log(`${Object.keys(cases).length} cases pass.`);
 
 for (let seed = from; seed < from + seeds; seed++) {
   const violations = await run(seed, scenarioOf(seed));

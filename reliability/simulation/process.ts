@@ -68,6 +68,8 @@ export class Process implements System {
     signal?.addEventListener('abort', abort);
     const cancel = time.after(patienceMs[service], fail('ETIMEDOUT'));
 
+    this.world.calls[service]++;
+    if (service === 'backend' && weather.hits('the backend hangs')) return promise;
     const race = about && this.world.races.take(about);
     const arrive = async (): Promise<void> => {
       if (weather.hits(`${service} fails`)) {

@@ -108,7 +108,7 @@ async function recover(world: World, system: System): Promise<void> {
   await world.time.pass(recoverySeconds);
   // As the alarm on dead letters says to.
   if (Object.values(world.queues).some(({ deadLetters }) => deadLetters.length > 0)) {
-    system.restartWatcher(0);
+    system.resync();
     await world.time.pass(recoverySeconds);
   }
 }
@@ -132,7 +132,7 @@ async function checkQuiet(world: World, system: System): Promise<void> {
     world.objects.revision + world.member.objects.revision + world.apiServer.events.length;
   const before = writes();
   world.note('== resync');
-  system.restartWatcher(0);
+  system.resync();
   await world.time.pass(promptSeconds);
   if (writes() > before) world.violate('Quiet', 'a resync of what has converged wrote something');
 }

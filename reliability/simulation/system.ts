@@ -11,6 +11,7 @@ import type { Row } from '../../src/hosts/cell/tables/table.ts';
 import { memoryEntry } from '../../src/hosts/memory/cell.ts';
 import { backendMaker } from '../../src/providers/sources.ts';
 import type { App } from '../../src/shared/index.ts';
+import { fifoEnvelope } from '../../src/shared/messages/cluster-message.ts';
 import { Runtime } from '../../src/shared/runtime/runtime.ts';
 import { Settings } from '../../src/shared/runtime/settings.ts';
 import { watchList } from '../../src/tools/build/access.ts';
@@ -21,13 +22,15 @@ import { cellOf, senderOf, storeOf, transportOf } from './clients.ts';
 import type { Incident } from './faults.ts';
 import { Lambda } from './lambda.ts';
 import type { ApiServer, Watch } from './models/api-server.ts';
+import { placeOf } from './models/object-store.ts';
 import { Process } from './process.ts';
 import { declaredApp, type ClusterName, type World } from './world.ts';
 
 // Short pages, so that a few objects fill several. The guard against busy code goes by the real clock.
 const settings = Settings.parse({
   ...{ longestRetrySeconds: 60, busySeconds: 600 },
-  ...{ resyncPageSize: 1, fanOutPageSize: 2, checkPageSize: 2 },
+  ...{ resyncPageSize: 1, auditPageSize: 1, fanOutPageSize: 2, checkPageSize: 1 },
+  ...{ checkPagesAtOnce: 2, shortestSharedCheckSeconds: 120 },
 });
 const watcherSettings = WatcherSettings.parse({ listPageSize: 2, churnBurst: 5 });
 const lease = { namespace: home, name: 'outrigger' };
@@ -57,7 +60,7 @@ export class System {
     this.#clusters = hasMember ? ['cluster', 'member'] : ['cluster'];
     void world.registry.write(hasMember ? [entryOf('cluster', true), entryOf('member')] : [entry]);
     const start = (process: Process): Handler => {
-      const backend = backendMaker(process.clock)(storeOf(process));
+      const backend = backendMaker(process.clock)(storeOf(process), { isGlobal: true });
       const app = observed(
         simulatedApp(process.clock, () => Promise.resolve(backend), hasMember),
         process,
@@ -94,12 +97,23 @@ export class System {
         );
       },
       'ledger is lost': () => this.#world.ledger.clear(),
+      'the Lease is deleted': () => {
+        for (const { leases } of servers)
+          for (const live of leases.all()) leases.delete(placeOf(live), 'user');
+      },
       'a poison message comes': () => {
         for (const queue of [queues.cluster, queues.notify])
           queue.send({ body: '{"v":', groupId: 'any', deduplicationId: chance.id() });
       },
     };
     effects[incident]();
+  }
+
+  /** As `outrigger resync` does. */
+  resync(): void {
+    const { cell, chance } = this.#world;
+    for (const name of this.#clusters)
+      cell.queue(name).send(fifoEnvelope({ v: 1, type: 'resync' }, chance));
   }
 
   /** It dies with whatever it has not sent. */

@@ -4,7 +4,7 @@ import { silentLog, systemRandom } from '../../src/shared/util/system.ts';
 import { kindsOf } from '../../src/tools/build/access.ts';
 import { simulatedApp } from './app.ts';
 import { Chance } from './chance.ts';
-import { Weather } from './faults.ts';
+import { Weather, type Service } from './faults.ts';
 import { ApiServer } from './models/api-server.ts';
 import { SecretStore } from './models/backend.ts';
 import { ObjectStore, placeOf } from './models/object-store.ts';
@@ -22,7 +22,7 @@ export type ClusterName = 'cluster' | 'member';
 
 function clusterOf(time: Time): { objects: ObjectStore; apiServer: ApiServer } {
   const objects = new ObjectStore(time);
-  return { objects, apiServer: new ApiServer(objects, kinds) };
+  return { objects, apiServer: new ApiServer(objects, kinds, time) };
 }
 
 /** All that is outside Outrigger's processes. */
@@ -30,7 +30,7 @@ export class World {
   readonly time = new Time();
   readonly weather = new Weather(this.time);
   readonly objects = new ObjectStore(this.time);
-  readonly apiServer = new ApiServer(this.objects, kinds);
+  readonly apiServer = new ApiServer(this.objects, kinds, this.time);
   /** A second cluster. It is registered only if `hasMember`. */
   readonly member = clusterOf(this.time);
   readonly hasMember: boolean;
@@ -49,6 +49,7 @@ export class World {
   readonly violations: string[] = [];
   /** The name of a metric, for each time that it was counted. */
   readonly counted: string[] = [];
+  readonly calls: Record<Service, number> = { kube: 0, ledger: 0, queue: 0, backend: 0 };
   /** What happened, if anyone is to read it. */
   readonly trace: string[] | undefined;
   readonly chance: Chance;

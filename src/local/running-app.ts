@@ -61,11 +61,10 @@ export class RunningApp {
       next.access.clusterWide.kinds,
     );
     const catchUp = async (cluster: LocalCluster): Promise<void> => {
-      if (watchesSameKinds) return resync(stack, cluster);
       // A running garbage collector takes half a minute to find a new CRD.
-      await restart(stack.component(`controller-manager-${cluster.name}`));
-      // A watcher resyncs when it starts.
-      await restart(stack.component(`watcher-${cluster.name}`));
+      for (const part of watchesSameKinds ? [] : ['controller-manager', 'watcher'])
+        await restart(stack.component(`${part}-${cluster.name}`));
+      await resync(stack, cluster);
     };
     await finishAll(clusters.map(catchUp));
   }

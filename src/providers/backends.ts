@@ -28,13 +28,20 @@ export function backendOpener(clock: Clock): OpenBackend {
     return shared(Class);
   };
   return async ({ provider, spec }, tenant) => {
-    authorize(tenant, provider.grant.needs(spec));
+    const needs = provider.grant.needs(spec);
+    authorize(tenant, needs);
     const ctx = { ...tenant, clock, shared };
     const store = await Promise.try(() => provider.open(spec, ctx)).catch(throwWithoutValues);
     const lacked = required.find((member) => !store[member]);
     if (lacked) throw providerError(`opens a store that has no \`${lacked}\``);
-    const identity = digest(ctx.cluster.name, ctx.namespace, ctx.object, provider.name, spec);
-    return backendOf(store, identity);
+    const { cluster, namespace, object } = tenant;
+    return backendOf(store, {
+      identity: store.identity ?? digest(cluster.name, namespace, object, provider.name, spec),
+      server: digest(cluster.name, provider.name, needs.servers),
+      namespace,
+      // Its events reach every cluster. A URL, though, may be another server in each.
+      isGlobal: provider.events !== undefined && !needs.servers?.length,
+    });
   };
 }
 

@@ -32,9 +32,13 @@ export class SharedReads<V> {
       if (
         shared.status === 'fulfilled' &&
         (isRecent || shared.value?.version === announced?.version)
-      )
+      ) {
+        freshness.onShared?.(entry.begun);
         return shared.value;
+      }
     }
+    // Whoever waited with this reader may have begun a newer one.
+    if (this.#entries.get(id) !== entry) return this.read(id, freshness, read);
     this.#entries.purgeStale();
     const own = { begun: this.#clock.now(), result: read() };
     this.#entries.set(id, own);

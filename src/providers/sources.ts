@@ -12,6 +12,7 @@ import {
   type SourceRef,
   type VersionQuery,
 } from '../shared/unstable.ts';
+import { CircuitBreaker } from './circuit-breaker.ts';
 import { invalidRef, providerError } from './faults.ts';
 import { SharedReads } from './shared-reads.ts';
 import { shownVersion, type Listed, type Search, type Store, type Stored } from './store.ts';
@@ -34,6 +35,13 @@ export interface Backend extends Required<
   names: Source<Listed[]>;
 }
 
+/** What is known of a store besides what it says itself. */
+export interface Opening extends Pick<Source<unknown>, 'identity' | 'isGlobal'> {
+  /** Equal for the tenants of one cluster that call the same server. */
+  server?: string;
+  namespace?: string;
+}
+
 const maxNames = 10_000;
 
 /** The version of what a store keeps none for. No check confirms it, so each has it read again. */
@@ -44,19 +52,34 @@ const StoredValue = z.object({ bytes: z.custom(isUint8Array), version: z.string(
 type Read<V> = (ref: SourceRef, signal: AbortSignal) => Promise<Reading<V> | undefined>;
 
 /** Returns what makes a store a backend. All the backends that it makes share their reads. */
-export function backendMaker(clock: Clock): (store: Store, defaultIdentity?: string) => Backend {
+export function backendMaker(clock: Clock): (store: Store, opening?: Opening) => Backend {
+  const breaker = new CircuitBreaker(clock);
   const values = new SharedReads<RemoteValue>(clock, 500);
   const names = new SharedReads<Listed[]>(clock, 20);
-  return (store, defaultIdentity) => {
-    const identity = store.identity ?? defaultIdentity;
+  return (store, { identity: defaultIdentity, server, namespace, isGlobal } = {}) => {
+    const { title } = store;
+    const identity = digest(store.identity ?? defaultIdentity, title);
+    const route = {
+      server: digest(server, title),
+      tenant: `${identity}/${namespace ?? ''}`,
+      title,
+    };
+    const reach = (signal: AbortSignal): Promise<void> =>
+      breaker.call(route, () => store.reach(signal));
     // To locate is to check the grant, so that comes before any reading of another tenant's.
     const idOf = (ref: SourceRef, ...more: string[]): string =>
       digest(identity, locate(store, ref), ref.key, ref.version, ref.view, more);
     const sourceOf = <V>(shared: SharedReads<V>, read: Read<V>): Source<V> => ({
+      identity,
+      isGlobal,
       locate: (ref) => locate(store, ref),
       read: async (ref, signal, freshness) =>
-        shared.read(idOf(ref), freshness, () => read(ref, signal)),
-      versions: (queries, signal) => versions(store, queries, signal),
+        shared.read(idOf(ref), freshness, () => breaker.call(route, () => read(ref, signal))),
+      versions(queries, signal) {
+        if (!breaker.isInDoubt(route)) return versions(store, queries, signal);
+        const answers = reach(signal).then(() => versions(store, queries, signal));
+        return queries.map(async (_, index) => (await answers)[index]);
+      },
       announces: (ref, from, to) => ref.view === undefined && !!store.announces?.(ref, from, to),
     });
     const history: History<RemoteValue> = {
@@ -71,7 +94,7 @@ export function backendMaker(clock: Clock): (store: Store, defaultIdentity?: str
         ref.view === undefined ? store.versionAt?.(ref, time, signal) : undefined,
     };
     return {
-      title: store.title,
+      title,
       prefix: store.prefix ?? '',
       folders: store.folders ?? 'none',
       values: { ...sourceOf(values, (ref, signal) => readValue(store, ref, signal)), history },
@@ -79,7 +102,7 @@ export function backendMaker(clock: Clock): (store: Store, defaultIdentity?: str
         const search = searchOf(ref);
         return search && readNames(store, search, signal);
       }),
-      reach: (signal) => store.reach(signal),
+      reach,
       keepAlive: async (signal) => store.keepAlive?.(signal),
     };
   };

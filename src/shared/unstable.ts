@@ -1,5 +1,6 @@
 // `outrigger/unstable`: what backends and the bundled controllers need. Unlike the other exports, it may change in any release.
 export { isKeptByHand, isMadeFor } from './apply/ownership.ts';
+export { Postponed } from './kit/errors.ts';
 export { missing } from './messages/key.ts';
 export type { ReadOptions } from './kit/context.ts';
 export type { Cluster, Grant } from './kit/cluster.ts';

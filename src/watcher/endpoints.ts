@@ -49,7 +49,18 @@ function metricsOf(watcher: Watcher): Registry {
     byKind((watches) => Number(watches.every(({ connected, isAbsent }) => connected || isAbsent))),
   );
   define('watch_events_total', 'Events received.', total('events'));
-  define('watch_lists_total', 'Complete lists. Each causes a resync.', total('lists'));
+  define(
+    'watch_resource_version',
+    'How far the watch has come.',
+    byKind((watches) => Math.max(...watches.map((watch) => Number(watch.resourceVersion) || 0))),
+  );
+  define('watch_lists_total', 'Complete lists. Each causes an audit.', total('lists'));
+  define('events_dropped_total', 'Events of objects that nobody has read.', () => [
+    [{}, watcher.filter.dropped],
+  ]);
+  define('events_unchecked', 'Events that wait for a look at what has been read.', () => [
+    [{}, watcher.filter.unchecked],
+  ]);
   define('outbox_messages', 'Messages that the queue has yet to accept.', () => [
     [{}, outbox.size],
   ]);

@@ -14,6 +14,8 @@ export interface WatchParts extends System {
   transport: Transport;
   /** The watch moves past an event only once this has resolved. */
   forward(message: Changed, signal: AbortSignal): Promise<void>;
+  /** The same, for an event that others need only if they have read the object. */
+  offer(message: Changed, reconciled: boolean, signal: AbortSignal): Promise<void>;
   /** A list is complete, so events may have been missed before it. */
   listed(): void;
 }
@@ -56,6 +58,10 @@ export class KindWatch {
       labelSelector: kind.labelSelector,
     };
     this.#parts = parts;
+  }
+
+  get resourceVersion(): string | undefined {
+    return this.#state.phase === 'watching' ? this.#state.resourceVersion : undefined;
   }
 
   async run(stop: AbortSignal): Promise<void> {
@@ -129,11 +135,15 @@ export class KindWatch {
     if (event.type === 'BOOKMARK') return;
     this.events++;
     const { metadata } = event.object;
-    const change = known.changeIn(event);
+    const { change, concernsManager } = known.differenceIn(event);
     if (change === 'status' && !this.kind.hasReaders) return;
     const version = event.type === 'DELETED' ? missing : objectVersion(metadata);
     const object = keyOf(this.kind, metadata);
-    await this.#parts.forward({ v: 1, type: 'changed', object, version, change }, signal);
+    const { reconciledOn = 'status' } = this.kind;
+    const reconciles = change === 'status' ? reconciledOn === 'status' : reconciledOn !== 'nothing';
+    const message: Changed = { v: 1, type: 'changed', object, version, change };
+    if (concernsManager) await this.#parts.forward(message, signal);
+    else await this.#parts.offer(message, reconciles, signal);
   }
 
   async #recover(error: unknown, stop: AbortSignal): Promise<void> {

@@ -1,6 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { LRUCache } from 'lru-cache';
 import {
+  audits,
   changes,
   fifoEnvelope,
   subjectOf,
@@ -136,9 +137,16 @@ export class Outbox {
   }
 }
 
-/** The newer version, and the greater of the two changes. */
 function merge(older: ClusterMessage | undefined, newer: ClusterMessage): ClusterMessage {
-  if (older?.type !== 'changed' || newer.type !== 'changed') return newer;
+  if (older?.type === 'changed' && newer.type === 'changed') return mergeChanges(older, newer);
+  if (older?.type !== 'resync' || newer.type !== 'resync') return newer;
+  return audits.indexOf(older.audit ?? 'gap') > audits.indexOf(newer.audit ?? 'gap')
+    ? older
+    : newer;
+}
+
+/** The newer version, and the greater of the two changes. */
+export function mergeChanges(older: Changed, newer: Changed): Changed {
   const greater = changes.indexOf(older.change) > changes.indexOf(newer.change) ? older : newer;
-  return { ...newer, change: greater.change };
+  return { ...newer, change: greater.change, isUnread: older.isUnread && newer.isUnread };
 }

@@ -23,6 +23,12 @@ export const WatcherSettings = z.strictObject({
   churnBurst: z.int().positive().default(20),
   /** The pause after a send, unless a full batch is waiting. */
   gatherSeconds: seconds(0.05),
+  /** How long an event of an object that nobody has read is kept. It must outlast an invocation. */
+  keepSeconds: seconds(30),
+  /** Any more are sent. */
+  mostKeptEvents: z.int().positive().default(30_000),
+  /** The shortest pause between two looks at what the functions have read. */
+  lookSeconds: seconds(0.25),
   listPageSize: z.int().positive().default(500),
   /** The most unsent messages to hold. At that point the watches stop reading. */
   outboxSize: z.int().positive().default(10_000),

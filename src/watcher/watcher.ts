@@ -3,10 +3,12 @@ import { KubeClient } from '../shared/kube/client.ts';
 import { loggable } from '../shared/kube/errors.ts';
 import type { ObjectRef } from '../shared/kube/objects.ts';
 import type { Transport } from '../shared/kube/transport.ts';
+import type { AuditSort } from '../shared/messages/cluster-message.ts';
 import type { SendBatch } from '../shared/messages/queues.ts';
 import type { WatchedKind } from '../shared/messages/watch-list.ts';
 import type { System } from '../shared/util/system.ts';
 import { sleep } from '../shared/util/waiting.ts';
+import { EventFilter } from './event-filter.ts';
 import { KindWatch, type WatchParts } from './kind-watch.ts';
 import { Outbox } from './outbox.ts';
 import type { WatcherSettings } from './settings.ts';
@@ -24,16 +26,21 @@ export interface WatcherParts extends System {
 /** Tells a cluster's queue which objects have changed. It knows nothing of what they mean. */
 export class Watcher {
   readonly outbox: Outbox;
+  readonly filter: EventFilter;
   readonly watches: KindWatch[];
   readonly #parts: WatcherParts;
   #cancelResync: (() => void) | undefined;
+  #cancelSecondAudit: (() => void) | undefined;
 
   constructor(parts: WatcherParts) {
     this.#parts = parts;
     this.outbox = new Outbox(parts, parts.settings, parts.send);
+    const send: WatchParts['forward'] = (message, signal) => this.outbox.add(message, signal);
+    this.filter = new EventFilter({ ...parts, send, onEpoch: () => this.#resyncSoon() });
     const watchParts: WatchParts = {
       ...parts,
-      forward: (message, signal) => this.outbox.add(message, signal),
+      forward: (...event) => this.filter.forward(...event),
+      offer: (...event) => this.filter.offer(...event),
       listed: () => this.#resyncSoon(),
     };
     this.watches = (parts.namespaces ?? [undefined]).flatMap((namespace) =>
@@ -73,33 +80,49 @@ export class Watcher {
     const { clock, settings } = this.#parts;
     const giveUp = new AbortController();
     const sending = this.outbox.run(giveUp.signal);
-    this.#send('heartbeat');
+    this.#beat();
     await Promise.all([
       ...this.watches.map((watch) => watch.run(stop)),
-      this.#repeat('heartbeat', settings.heartbeatSeconds, stop),
-      this.#repeat('resync', settings.resyncSeconds, stop),
+      this.filter.run(stop),
+      this.#repeat(() => this.#beat(), settings.heartbeatSeconds, stop),
+      this.#repeat(() => this.#audit('routine'), settings.resyncSeconds, stop),
     ]);
 
     this.#cancelResync?.();
+    this.#cancelSecondAudit?.();
     this.outbox.close();
     const cancel = clock.after(settings.flushSeconds * 1000, () => giveUp.abort());
     await sending;
     cancel();
   }
 
-  async #repeat(type: 'heartbeat' | 'resync', seconds: number, stop: AbortSignal): Promise<void> {
+  async #repeat(send: () => void, seconds: number, stop: AbortSignal): Promise<void> {
     for (;;) {
       await sleep(this.#parts.clock, seconds * 1000, stop);
       if (stop.aborted) return;
-      this.#send(type);
+      send();
     }
   }
 
-  #send(type: 'heartbeat' | 'resync'): void {
-    this.outbox.put({ v: 1, type, namespaces: this.#parts.namespaces });
+  #beat(): void {
+    this.outbox.put({ v: 1, type: 'heartbeat', namespaces: this.#parts.namespaces });
   }
 
-  /** A list shows no deletions, so after one every object needs a reconcile. */
+  #audit(audit: AuditSort): void {
+    this.outbox.put({ v: 1, type: 'resync', audit, namespaces: this.#parts.namespaces });
+  }
+
+  /** An audit cannot see what a reconcile that is still running has read, so another follows. */
+  #auditTwice(): void {
+    const { clock, settings } = this.#parts;
+    this.#audit('gap');
+    this.#cancelSecondAudit?.();
+    this.#cancelSecondAudit = clock.after(settings.keepSeconds * 1000, () =>
+      this.#audit('follow-up'),
+    );
+  }
+
+  /** A list shows no deletions, so after one every object needs an audit. */
   #resyncSoon(since = this.#parts.clock.now()): void {
     const { clock, settings } = this.#parts;
     this.#cancelResync ??= clock.after(settings.resyncDelaySeconds * 1000, () => {
@@ -107,7 +130,7 @@ export class Watcher {
       // A long list would ask for a second, and the two would run at twice the pace.
       const mayWait = clock.now() - since < settings.longestResyncDelaySeconds * 1000;
       if (mayWait && this.watches.some(({ isListing }) => isListing)) this.#resyncSoon(since);
-      else this.#send('resync');
+      else this.#auditTwice();
     });
   }
 }

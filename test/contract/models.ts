@@ -42,7 +42,7 @@ export default function suite(fleet) {
 
   const models = {
     apiServer() {
-      const server = new ApiServer(new ObjectStore(clock), [ConfigMap, Password]);
+      const server = new ApiServer(new ObjectStore(clock), [ConfigMap, Password], clock);
       return { namespace: 'team', transport: async (request) => server.handle(request) };
     },
     table: () => new MemoryTable(),

@@ -37,6 +37,7 @@ import { childManagerOf } from '../../src/shared/runtime/reconcile/field-manager
 import { annotateInventory, inventoryOf } from '../../src/shared/runtime/reconcile/inventories.ts';
 import { ControllerHistory } from '../../src/shared/runtime/renames.ts';
 import { Answer } from '../../src/shared/runtime/reporting/answers.ts';
+import { Confirmed } from '../../src/shared/runtime/scheduling/checks/confirmations.ts';
 import { silentLog } from '../../src/shared/util/system.ts';
 import { fixture, uncovered } from './fixtures.ts';
 import app from '../../src/app.ts';
@@ -51,7 +52,10 @@ async function tableWith(rows) {
 
 /** A cluster's ports in a cell that has stored these rows, at the time 0. */
 async function opened({ ledger = [], state = [] }, name = 'east', rowLifetimeSeconds = 1) {
-  const cell = new MemoryCell({ clock: { now: () => 0 } }, { rowLifetimeSeconds });
+  const cell = new MemoryCell(
+    { clock: { now: () => 0 } },
+    { rowLifetimeSeconds, dependencyLifetimeSeconds: rowLifetimeSeconds },
+  );
   await cell.ledgerTable.write(ledger);
   await cell.stateTable.write(state);
   const host = hostOf(cell, memoryEntry({ name, grants: [] }));
@@ -73,7 +77,8 @@ test('a field or a type with no fixture is noticed', () => {
 
 describe('queued messages', () => {
   const { cluster, notify } = fixture('messages');
-  notify.push(fixture('expiries-and-events').message);
+  notify.push(fixture('expiries-and-events').message, ...fixture('rounds-and-audits').notify);
+  cluster.push(...fixture('rounds-and-audits').cluster);
 
   test('open whole', () => {
     expect(cluster.map((each) => readClusterMessage(JSON.stringify(each)).message)).toEqual(
@@ -92,17 +97,22 @@ describe('queued messages', () => {
 describe('ledger rows', () => {
   const { edges, memories, timers, checks, basis, namespaces } = fixture('ledger');
   const { stage, deletions, answer, findings, share } = fixture('ledger');
-  edges.push(share.edge);
-  timers.push(share.timer);
-  checks.push(fixture('expiries-and-events').check);
-  const memoryRows = memories.map(({ row }) => row);
-  const rows = [...edges, ...memoryRows, ...timers, ...checks, basis, namespaces];
+  const { edge, state, check, timer, confirmed } = fixture('rounds-and-audits');
+  edges.push(share.edge, edge);
+  timers.push(share.timer, timer);
+  // The resync after an upgrade stores these in another form. Until then they must be in nobody's way.
+  const rebuilt = [
+    ...memories.map(({ row }) => row),
+    ...checks,
+    fixture('expiries-and-events').check,
+  ];
+  const rows = [...edges, state, ...timers, check, confirmed, basis, namespaces];
   rows.push(answer, findings, share.receipt, share.pulse);
   const withKey = ({ reader, ...rest }) => ({ ...rest, key: reader });
 
   test.each(vintages)('%s are found, and written back the same', async (_, aged) => {
     const written = new Map();
-    const from = await opened({ ledger: rows.map(aged) });
+    const from = await opened({ ledger: [...rows, ...rebuilt].map(aged) });
     const to = await opened({}, 'east', edges[0].expires);
     to.cell.ledgerTable.onWrite = (json) => {
       const row = JSON.parse(json);
@@ -113,15 +123,15 @@ describe('ledger rows', () => {
         await collectionOf(to).put(name, record);
     };
     for (const { topic } of edges) await to.dependencies.put(await from.dependencies.all(topic));
-    for (const { reader } of memories) {
-      const loaded = await from.dependencies.load(reader);
-      await to.dependencies.record(reader, loaded.state, [], []);
-      await to.timers.put(loaded.timers);
-    }
-    for (const round of checks) await to.checks.put((await from.checks.page(round, {})).items);
+    await to.dependencies.record(edge.reader, await from.dependencies.load(edge.reader), [], []);
+    for (const { reader } of [...memories, share, timer])
+      await to.timers.put(await from.timers.of(reader));
+    await to.checks.put((await from.checks.page(edge.check, {})).items);
+    await copy(({ clusters }) =>
+      clusters.derived.collection(Confirmed, 'confirmed', '3600#499500'),
+    );
     await copy(({ derived }) => derived.collection(Answer, 'answers', 'request'));
     await copy(({ derived }) => derived.collection(Findings, 'answers', 'probe'));
-    await to.timers.put((await from.dependencies.load(share.reader)).timers);
     const owner = { ...share.reader, object: { ...share.reader.object, hub: undefined } };
     await copy((host) => acknowledgementsOf(host, owner));
     await copy(({ clusters }) => healthRecords(clusters));
@@ -148,9 +158,10 @@ describe('ledger rows', () => {
   test('have a fixture for each field', () => {
     const kinds = [
       [RecordedDependency, edges.map(withKey)],
-      [ReconcileState, memoryRows],
+      [ReconcileState, [JSON.parse(state.state)]],
       [Timer, timers.map(withKey)],
-      [Check, checks],
+      [Check, [{ ...edge.check, stamp: check.stamp, ...JSON.parse(check.check) }]],
+      [Confirmed, [confirmed]],
       [Delay, [stage]],
       [Deletions, [deletions]],
       [ControllerHistory, [fixture('controller-history')]],

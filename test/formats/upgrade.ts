@@ -61,6 +61,7 @@ export default function upgrade(fleet) {
     expect(await targets()).toEqual(before);
     for (const name of names) await ns.expectReady('ExternalSecret', name);
     await ns.expectReady('ExternalSecret', 'held', { reason: 'Held' });
+    expect(await fleet.checks()).not.toEqual([]);
     await emptyLedger(fleet);
     await fleet.resync(ns, 'ExternalSecret', 'delayed');
     expect((await statusOf('delayed')).sources).toEqual(delayed);

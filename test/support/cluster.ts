@@ -35,6 +35,9 @@ export function resourceOf(kind) {
   return builtIn[kind] ?? { apiVersion: 'outrigger.dev/v1', kind, plural, namespaced };
 }
 
+/** Where each object that a `Namespace` has returned is. */
+export const clustersOfObjects = new WeakMap();
+
 /** One namespace of one cluster, as a user with kubectl sees it. */
 export class Namespace {
   constructor(cluster, name) {
@@ -48,6 +51,8 @@ export class Namespace {
     const answer = await json(response.body);
     if (response.status === 404 && method === 'GET') return undefined;
     if (response.status >= 300) throw new Error(`${response.status}: ${answer.message}`);
+    for (const object of [answer, ...(answer.items ?? [])])
+      clustersOfObjects.set(object, this.cluster);
     return answer;
   }
 

@@ -8,9 +8,10 @@ import { tables } from '../../src/local/aws/resources.ts';
 import { startStack } from '../../src/local/stack.ts';
 import { digest } from '../../src/shared/util/digest.ts';
 import { subjectOf } from '../../src/shared/messages/cluster-message.ts';
+import { refText } from '../../src/shared/kube/objects.ts';
 import { keyOf, keyText } from '../../src/shared/messages/key.ts';
 import { Recorder, announceRecord } from './aws/aws-calls.ts';
-import { forgetLines, jsonLines, Namespace, resourceOf } from './cluster.ts';
+import { clustersOfObjects, forgetLines, jsonLines, Namespace, resourceOf } from './cluster.ts';
 import { deleteObjectsAfter, revisionOf, rowsOf, snapshotOfAws } from './reset.ts';
 import { built } from './builds.ts';
 import { eventually } from './eventually.ts';
@@ -139,11 +140,17 @@ class Fleet {
     return eventually(() => expect(this.calls.slice(since).some(matches)).toBe(true));
   }
 
-  /** Waits until the event for this version of an object has been sent, and all that it led to is done. */
-  async digested({ metadata: { uid, resourceVersion } }) {
-    const isItsEvent = ({ caller, request }) =>
-      caller.startsWith('watcher-') && request.includes(`${uid}/${resourceVersion}`);
-    await this.sawCall(isItsEvent);
+  /** Waits until the watcher has sent or dropped the event for this version of an object, and all that it led to is done. */
+  async digested(object) {
+    const { watcherUrl } = clustersOfObjects.get(object);
+    await eventually(async () => {
+      const text = await (await fetch(`${watcherUrl}/metrics`)).text();
+      const metric = (name) => Number(text.split(`\noutrigger_${name} `)[1].split('\n')[0]);
+      expect(metric(`watch_resource_version{kind="${object.kind}"}`)).toBeGreaterThanOrEqual(
+        Number(object.metadata.resourceVersion),
+      );
+      expect([metric('events_unchecked'), metric('outbox_messages')]).toEqual([0, 0]);
+    });
     await this.stack.idle();
   }
 
@@ -233,6 +240,22 @@ class Fleet {
 
   ledgerRows() {
     return rowsOf(this.dynamo, tables.ledgerTable);
+  }
+
+  /** The ledger's rows for the keys whose object's `namespace/name` starts so: states, dependencies and timers. */
+  async ledgerRowsOf(start) {
+    const isOfIt = ({ pk, sk, reader }) =>
+      reader
+        ? refText(reader.object).startsWith(start)
+        : pk.startsWith('states#') && sk.startsWith(start);
+    return (await this.ledgerRows()).filter(isOfIt);
+  }
+
+  async checks() {
+    const rows = (await this.ledgerRows()).filter(
+      ({ pk, check }) => pk.startsWith('checks#') && check,
+    );
+    return rows.map(({ check }) => JSON.parse(check));
   }
 
   async noteEntries() {

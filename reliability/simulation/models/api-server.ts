@@ -1,9 +1,11 @@
 import { Readable } from 'node:stream';
+import { Lease } from '../../../src/shared/kube/built-in.ts';
 import type { Resource } from '../../../src/shared/kube/kind.ts';
 import { fieldOf, type KubeObject, type Live } from '../../../src/shared/kube/objects.ts';
 import type { KubeRequest, KubeResponse } from '../../../src/shared/kube/transport.ts';
+import type { Clock } from '../../../src/shared/util/system.ts';
 import { labelMatcher } from '../../../src/testing/label-matching.ts';
-import { Refusal, type Change, type ObjectStore, type Place } from './object-store.ts';
+import { ObjectStore, Refusal, type Change, type Place } from './object-store.ts';
 
 const route =
   /^\/(?:api\/v1|apis\/[^/]+\/[^/]+)(?:\/namespaces\/([^/]+)(?=\/))?\/([^/]+)(?:\/([^/]+))?(?:\/(status))?$/;
@@ -19,12 +21,15 @@ export class ApiServer {
   readonly watches = new Set<Watch>();
   /** The Events that were created, as JSON. */
   readonly events: string[] = [];
+  /** Apart from the rest, as no property is about them. */
+  readonly leases: ObjectStore;
   readonly #store: ObjectStore;
   readonly #kinds: readonly Resource[];
   readonly #snapshots: { revision: number; items: Live[] }[] = [];
   #compacted = 0;
 
-  constructor(store: ObjectStore, kinds: readonly Resource[]) {
+  constructor(store: ObjectStore, kinds: readonly Resource[], clock: Clock) {
+    this.leases = new ObjectStore(clock);
     this.#store = store;
     this.#kinds = kinds;
   }
@@ -50,9 +55,7 @@ export class ApiServer {
     const [, namespace, plural, name, subresource] = route.exec(path) ?? [];
     if (path === '/version') return { gitVersion: 'v1' };
     if (plural === 'events') return { count: this.events.push(request.body ?? '') };
-    // Nothing here reads a Lease.
-    if (plural === 'leases') return {};
-    const kind = this.#kinds.find((each) => each.plural === plural)?.kind;
+    const kind = [Lease, ...this.#kinds].find((each) => each.plural === plural)?.kind;
     if (kind === undefined) throw new Refusal(404);
     if (name !== undefined)
       return this.#one(request, { kind, namespace, name }, query, subresource);
@@ -80,16 +83,17 @@ export class ApiServer {
   ): unknown {
     const manager = query.get('fieldManager') ?? 'outrigger.dev';
     const sent = JSON.parse(body) as KubeObject;
+    const store = place.kind === Lease.kind ? this.leases : this.#store;
     if (method === 'DELETE') {
-      this.#store.delete(place, manager, fieldOf(sent, 'preconditions') ?? {});
+      store.delete(place, manager, fieldOf(sent, 'preconditions') ?? {});
       return {};
     }
     if (method === 'PATCH') {
       return headers['content-type']?.includes('apply')
-        ? this.#store.apply(sent, manager, subresource, query.has('dryRun'))
-        : this.#store.patch(place, sent, manager, subresource);
+        ? store.apply(sent, manager, subresource, query.has('dryRun'))
+        : store.patch(place, sent, manager, subresource);
     }
-    const live = this.#store.get(place);
+    const live = store.get(place);
     if (!live) throw new Refusal(404);
     return live;
   }
@@ -129,7 +133,6 @@ export class ApiServer {
       const type = !fits(after) ? 'DELETED' : fits(before) ? 'MODIFIED' : 'ADDED';
       const metadata = {
         ...object.metadata,
-        managedFields: undefined,
         resourceVersion: String(revision),
       };
       stream.push(`${JSON.stringify({ type, object: { metadata } })}\n`);

@@ -82,7 +82,7 @@ export class ObjectStore {
 
   patch(
     place: Place,
-    changes: { metadata?: Partial<Target> },
+    changes: { metadata?: Partial<Target> & { annotations?: object } },
     manager: string,
     subresource?: string,
   ): Live {
@@ -111,6 +111,7 @@ export class ObjectStore {
     if (old && old.deletionTimestamp === next.deletionTimestamp && old.isSameAs(next))
       return old.live;
     next.resourceVersion = this.revision + 1;
+    next.stamp(this.#clock.now());
     const { deletionTimestamp, finalizers } = next.live.metadata;
     if (old?.deletionTimestamp) checkNoNewFinalizer(old.live, finalizers);
     const isGone = deletionTimestamp !== undefined && finalizers === undefined;

@@ -18,6 +18,9 @@ export class Stored {
   #leaves: Leaves = new Map();
   /** The paths of each writer, by its JSON. */
   #owners = new Map<string, Set<string>>();
+  /** When each writer last changed anything, by its JSON. */
+  #times = new Map<string, string>();
+  #writer = '';
   #live: Live | undefined;
 
   constructor(identity: Identity) {
@@ -35,6 +38,7 @@ export class Stored {
     const { apiVersion, kind, ...ids } = this.identity;
     const managedFields = [...this.#owners].map(([writer, paths]) => ({
       ...(JSON.parse(writer) as Writer),
+      time: this.#times.get(writer),
       fieldsV1: fieldSetOf(paths),
     }));
     const { metadata, status, ...content } = objectOf(this.#leaves);
@@ -85,6 +89,11 @@ export class Stored {
     return next;
   }
 
+  /** A write that is stored moves its writer's time, which has whole seconds, and nobody else's. */
+  stamp(now: number): void {
+    this.#times.set(this.#writer, new Date(now).toISOString().replace(/\.\d+/, ''));
+  }
+
   isSameAs(other: Stored): boolean {
     return (
       this.#text(() => true) === other.#text(() => true) && this.#ownership() === other.#ownership()
@@ -100,6 +109,8 @@ export class Stored {
     owners.set(writer, new Set(owned(owners.get(writer) ?? new Set())));
     next.#owners = new Map([...owners].filter(([, paths]) => paths.size > 0));
     next.#leaves = leaves;
+    next.#times = new Map(this.#times);
+    next.#writer = writer;
     next.resourceVersion = this.resourceVersion;
     next.deletionTimestamp = this.deletionTimestamp;
     const isSpec = (path: string): boolean => path.startsWith('f:spec');

@@ -7,7 +7,7 @@ import type { BackendRef, GeneratorRef } from './kinds/entries.ts';
 
 export interface FoundBackend {
   object: BackendObject;
-  /** Who makes the version checks of what is read through it. */
+  /** Who opens it for the version checks of what is read through it. */
   checker: NonNullable<ReadOptions['check']>['by'];
 }
 

@@ -24,6 +24,7 @@ import { generatorKindOf } from './kinds/generators.ts';
 import { ExternalConfigMap, ExternalSecret, type SyncKind } from './kinds/sync.ts';
 import { readerKinds, reconcile, type Dependencies } from './reconcile.ts';
 import type { TargetKind } from './target/kinds.ts';
+import { Turns } from './turns.ts';
 
 export const secretController = 'external-secret';
 
@@ -66,7 +67,7 @@ export function externalControllers(options: Options): AnyController[] {
     ...backendController(names[kind], backendKinds[kind], open),
     providers,
   });
-  const dependencies = { clock, open, keyRefKinds, fixOwnership };
+  const dependencies = { clock, turns: new Turns(clock), open, keyRefKinds, fixOwnership };
   const syncController = (name: string, kind: SyncKind, targetKind: TargetKind): AnyController =>
     defineController({
       name,
@@ -85,6 +86,8 @@ export function externalControllers(options: Options): AnyController[] {
       patches: [targetKind, metadataOf(kind)],
       recreate: [targetKind],
       requestsTokens: true,
+      // Its first step is an `await`, and the guard reaches no further.
+      isUnguarded: true,
       reconcile(object, ctx) {
         const catalog = ownCatalog(ctx, backendKinds, generatorKinds);
         return reconcile(object, ctx, { ...dependencies, targetKind, stored: object, catalog });

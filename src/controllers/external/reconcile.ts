@@ -16,12 +16,14 @@ import type { TargetKind } from './target/kinds.ts';
 import { ownershipWrites } from './target/ownership.ts';
 import { templatesMakeKeys } from './target/render.ts';
 import { noWrites, Target, type SyncOutcome } from './target/target.ts';
+import type { Turns } from './turns.ts';
 
 /** What it reads besides its backends and generators. */
 export const readerKinds = [Namespace, ...credentialKinds];
 
 export interface Dependencies extends Pick<SyncInputs, 'catalog' | 'open' | 'keyRefKinds'> {
   clock: Clock;
+  turns: Turns;
   targetKind: TargetKind;
   /** The object as it is stored. */
   stored: KubeObject;
@@ -33,7 +35,7 @@ export type Reconciled = Omit<SyncOutcome, 'patches'> & { patches: KubeObject[] 
 export async function reconcile(
   object: Live<SyncObject>,
   ctx: Context<Kind>,
-  { clock, targetKind, stored, fixOwnership = ownershipWrites, ...lookups }: Dependencies,
+  { clock, turns, targetKind, stored, fixOwnership = ownershipWrites, ...lookups }: Dependencies,
 ): Promise<Reconciled> {
   const target = new Target(object, targetKind, ctx);
   if (isReleased(object)) {
@@ -53,6 +55,7 @@ export async function reconcile(
     ctx,
     target,
     refresh,
+    turn: ctx.isDryRun ? (work) => work() : turns.of(object.metadata.namespace ?? ''),
     ...lookups,
     ...lastSync(object, refresh),
   });

@@ -2,6 +2,7 @@ import { digest } from '../../shared/util/digest.ts';
 import { TerminalError } from '../../shared/index.ts';
 import type { Data } from './data/keys.ts';
 import { shortDigest, type GeneratedValues } from './generated/values.ts';
+import type { Turn } from './turns.ts';
 import { Renderer, TemplateError, type RendererParts } from '../../template/index.ts';
 
 type Source = string | Uint8Array;
@@ -11,11 +12,13 @@ const linesOfContext = 5;
 /** Renders the templates of one sync, and blames the field that a faulty one came from. */
 export class Templates {
   readonly #renderer: Renderer;
+  readonly #turn: Turn;
 
   /** The field whose template is being rendered. */
   #where = '';
 
-  constructor(values: GeneratedValues, parts: Omit<RendererParts, 'keep'>) {
+  constructor(values: GeneratedValues, turn: Turn, parts: Omit<RendererParts, 'keep'>) {
+    this.#turn = turn;
     this.#renderer = new Renderer({
       ...parts,
       keep: ({ name, args, tail, items }, make) => {
@@ -39,13 +42,18 @@ export class Templates {
   }
 
   render(where: string, template: Source, data: Data): Promise<Uint8Array> {
-    this.#where = where;
-    return blamed(where, this.#renderer.render(Buffer.from(template), data));
+    return this.#run(where, () => this.#renderer.render(Buffer.from(template), data));
   }
 
   renderMap(where: string, template: Source, data: Data): Promise<Data> {
-    this.#where = where;
-    return blamed(where, this.#renderer.renderMap(Buffer.from(template), data));
+    return this.#run(where, () => this.#renderer.renderMap(Buffer.from(template), data));
+  }
+
+  #run<T>(where: string, render: () => Promise<T>): Promise<T> {
+    return this.#turn(() => {
+      this.#where = where;
+      return blamed(where, render());
+    });
   }
 }
 

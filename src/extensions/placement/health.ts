@@ -42,7 +42,7 @@ export async function readHealth(run: Run, name: string): Promise<ClusterHealth 
   const read = (): Promise<HealthRecord | undefined> =>
     viaHost("read a cluster's health in the ledger", healthRecords(run.clusters).get(name));
   const health = (await membersOf(run)).has(name) ? judged(run.host, await read()) : undefined;
-  run.tracker.saw(dependency, versionText(health));
+  run.tracker.saw(dependency, { version: versionText(health) });
   return health;
 }
 

@@ -1,53 +1,90 @@
 import {
-  BatchWriteItemCommand,
-  ConditionalCheckFailedException,
-  DeleteItemCommand,
   DynamoDBClient,
   GetItemCommand,
-  PutItemCommand,
-  QueryCommand,
   type AttributeValue,
-  type PutItemCommandInput,
+  type BatchGetItemInput,
+  type BatchGetItemOutput,
+  type BatchWriteItemInput,
+  type BatchWriteItemOutput,
+  type DeleteItemInput,
+  type GetItemInput,
+  type GetItemOutput,
+  type PutItemInput,
+  type QueryInput,
+  type QueryOutput,
   type WriteRequest,
 } from '@aws-sdk/client-dynamodb';
 import { marshall, unmarshall } from '@aws-sdk/util-dynamodb';
 import pLimit from 'p-limit';
-import { busyClientOptions } from '../../shared/util/aws-client.ts';
+import { awsClientOptions } from '../../shared/util/aws-client.ts';
 import { chunks } from '../../shared/util/chunks.ts';
+import { errorName } from '../../shared/util/errors.ts';
 import { tableShape, type Expectation, type Row, type Table } from '../cell/tables/table.ts';
+import { jsonClient, type JsonCall } from './json-client.ts';
 import { resendUntilAccepted } from './resend.ts';
 
 type Item = Record<string, AttributeValue>;
 
+/** No row has a binary attribute, so the SDK's types are also those of the wire. */
+interface Actions {
+  GetItem: [GetItemInput, GetItemOutput];
+  BatchGetItem: [BatchGetItemInput, BatchGetItemOutput];
+  Query: [QueryInput, QueryOutput];
+  BatchWriteItem: [BatchWriteItemInput, BatchWriteItemOutput];
+  PutItem: [PutItemInput, unknown];
+  DeleteItem: [DeleteItemInput, unknown];
+}
+
+const dynamodb = { name: 'dynamodb', target: 'DynamoDB_20120810', command: GetItemCommand };
 const maxBatchWrites = 25;
+const maxBatchGets = 100;
 
 const itemOf = (fields: object): Item => marshall(fields, { removeUndefinedValues: true });
 const rowOf = (item: Item): Row => unmarshall(item) as Row;
 
-/** Not by the document client, which builds a second middleware stack for each call. */
-export function dynamoTable(
-  TableName: string,
-  dynamo = new DynamoDBClient(busyClientOptions),
-  abortSignal?: AbortSignal,
-): Table {
-  const options = abortSignal && { abortSignal };
+export function dynamoTable(name: string, dynamo = new DynamoDBClient(awsClientOptions)): Table {
+  return tableOf(name, jsonClient(dynamo, dynamodb));
+}
+
+function tableOf(TableName: string, client: JsonCall, signal?: AbortSignal): Table {
+  const call = <A extends keyof Actions>(action: A, input: Actions[A][0]): Promise<Actions[A][1]> =>
+    client(action, input, signal);
 
   async function writeBatch(writes: WriteRequest[]): Promise<WriteRequest[]> {
-    const command = new BatchWriteItemCommand({ RequestItems: { [TableName]: writes } });
-    return (await dynamo.send(command, options)).UnprocessedItems?.[TableName] ?? [];
+    const answer = await call('BatchWriteItem', { RequestItems: { [TableName]: writes } });
+    return answer.UnprocessedItems?.[TableName] ?? [];
+  }
+
+  async function inBatches<T>(
+    all: T[],
+    size: number,
+    send: (some: T[]) => Promise<T[]>,
+  ): Promise<void> {
+    const patience = { code: 'UnprocessedItems', retries: 4, signal };
+    await pLimit(4).map(chunks(all, size), (batch) => resendUntilAccepted(batch, send, patience));
   }
 
   return {
-    until: (signal) => dynamoTable(TableName, dynamo, signal),
+    until: (end) => tableOf(TableName, client, end),
 
     async get(key) {
-      const command = new GetItemCommand({ TableName, Key: itemOf(key), ConsistentRead: true });
-      const { Item } = await dynamo.send(command, options);
+      const { Item } = await call('GetItem', { TableName, Key: itemOf(key), ConsistentRead: true });
       return Item && rowOf(Item);
     },
 
+    async getAll(keys) {
+      const rows: Row[] = [];
+      await inBatches(keys.map(itemOf), maxBatchGets, async (Keys) => {
+        const RequestItems = { [TableName]: { Keys, ConsistentRead: true } };
+        const answer = await call('BatchGetItem', { RequestItems });
+        rows.push(...(answer.Responses?.[TableName] ?? []).map(rowOf));
+        return answer.UnprocessedKeys?.[TableName]?.Keys ?? [];
+      });
+      return rows;
+    },
+
     async query(pk, { cursor, limit } = {}) {
-      const command = new QueryCommand({
+      const { Items = [], LastEvaluatedKey } = await call('Query', {
         TableName,
         ConsistentRead: true,
         KeyConditionExpression: 'pk = :pk',
@@ -55,37 +92,26 @@ export function dynamoTable(
         ExclusiveStartKey: cursor === undefined ? undefined : itemOf({ pk, sk: cursor }),
         Limit: limit,
       });
-      const { Items = [], LastEvaluatedKey } = await dynamo.send(command, options);
       return { rows: Items.map(rowOf), cursor: LastEvaluatedKey?.sk?.S };
     },
 
-    async write(puts, deletes = []) {
+    write(puts, deletes = []) {
       const writes = [
         ...puts.map((row) => ({ PutRequest: { Item: itemOf(row) } })),
         ...deletes.map((key) => ({ DeleteRequest: { Key: itemOf(key) } })),
       ];
-      await pLimit(4).map(chunks(writes, maxBatchWrites), (batch) =>
-        resendUntilAccepted(batch, writeBatch, {
-          code: 'UnprocessedItems',
-          retries: 4,
-          signal: abortSignal,
-        }),
-      );
+      return inBatches<WriteRequest>(writes, maxBatchWrites, writeBatch);
     },
 
-    putIf(row, expectation) {
-      const input = { TableName, Item: itemOf(row), ...condition(expectation) };
-      return held(dynamo.send(new PutItemCommand(input), options));
-    },
+    putIf: (row, expectation) =>
+      held(call('PutItem', { TableName, Item: itemOf(row), ...condition(expectation) })),
 
-    deleteIf(key, expectation) {
-      const input = { TableName, Key: itemOf(key), ...condition(expectation) };
-      return held(dynamo.send(new DeleteItemCommand(input), options));
-    },
+    deleteIf: (key, expectation) =>
+      held(call('DeleteItem', { TableName, Key: itemOf(key), ...condition(expectation) })),
 
     async due(cluster, time, limit) {
       const { name, partitionKey, sortKey } = tableShape.dueIndex;
-      const command = new QueryCommand({
+      const { Items = [] } = await call('Query', {
         TableName,
         IndexName: name,
         KeyConditionExpression: '#cluster = :cluster AND #due <= :time',
@@ -93,7 +119,6 @@ export function dynamoTable(
         ExpressionAttributeValues: itemOf({ ':cluster': cluster, ':time': time }),
         Limit: limit,
       });
-      const { Items = [] } = await dynamo.send(command, options);
       return Items.map(rowOf);
     },
   };
@@ -101,7 +126,7 @@ export function dynamoTable(
 
 function condition(
   expectation: Expectation,
-): Pick<PutItemCommandInput, 'ConditionExpression' | `ExpressionAttribute${'Names' | 'Values'}`> {
+): Pick<PutItemInput, 'ConditionExpression' | `ExpressionAttribute${'Names' | 'Values'}`> {
   if (expectation === 'absent') return { ConditionExpression: 'attribute_not_exists(pk)' };
   if ('lacks' in expectation) {
     const ExpressionAttributeNames = { '#attribute': expectation.lacks };
@@ -119,7 +144,7 @@ async function held(write: Promise<unknown>): Promise<boolean> {
     await write;
     return true;
   } catch (error) {
-    if (error instanceof ConditionalCheckFailedException) return false;
+    if (errorName(error) === 'ConditionalCheckFailedException') return false;
     throw error;
   }
 }

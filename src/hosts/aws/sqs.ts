@@ -3,21 +3,29 @@ import {
   GetQueueAttributesCommand,
   SendMessageBatchCommand,
   SQSClient,
+  type SendMessageBatchResult,
   type SQSClientConfig,
 } from '@aws-sdk/client-sqs';
 import pLimit from 'p-limit';
 import { maxBatchSize, type SendBatch } from '../../shared/messages/queues.ts';
-import { busyClientOptions } from '../../shared/util/aws-client.ts';
+import { awsClientOptions } from '../../shared/util/aws-client.ts';
 import { chunks } from '../../shared/util/chunks.ts';
 import type { Queues } from '../cell/queues.ts';
+import { jsonClient } from './json-client.ts';
 import { resendUntilAccepted } from './resend.ts';
 
 export function sqsClient(config: SQSClientConfig = {}): SQSClient {
-  return new SQSClient({ ...busyClientOptions, useQueueUrlAsEndpoint: false, ...config });
+  return new SQSClient({ ...awsClientOptions, useQueueUrlAsEndpoint: false, ...config });
 }
 
-export function sqsSender(sqs: SQSClient, QueueUrl: string): SendBatch {
-  return async (batch) => {
+/** Returns what gives the sender for each queue. */
+export function sqsSenders(sqs: SQSClient): (url: string) => SendBatch {
+  const call = jsonClient(sqs, {
+    name: 'sqs',
+    target: 'AmazonSQS',
+    command: SendMessageBatchCommand,
+  });
+  return (QueueUrl) => async (batch) => {
     const Entries = batch.map((envelope, index) => ({
       Id: String(index),
       MessageBody: envelope.body,
@@ -25,7 +33,10 @@ export function sqsSender(sqs: SQSClient, QueueUrl: string): SendBatch {
       MessageDeduplicationId: envelope.deduplicationId,
       DelaySeconds: envelope.delaySeconds,
     }));
-    const result = await sqs.send(new SendMessageBatchCommand({ QueueUrl, Entries }));
+    const result = (await call('SendMessageBatch', {
+      QueueUrl,
+      Entries,
+    })) as SendMessageBatchResult;
     const accepted = new Set(result.Successful?.map(({ Id }) => Number(Id)));
     return batch.filter((_, index) => !accepted.has(index));
   };
@@ -43,10 +54,11 @@ export async function queueDepth(sqs: SQSClient, QueueUrl: string): Promise<numb
 
 export function sqsQueues(config: SQSClientConfig = {}): Queues {
   const sqs = sqsClient(config);
+  const senderOf = sqsSenders(sqs);
   return {
     async send(url, envelopes) {
       await pLimit(5).map(chunks(envelopes, maxBatchSize), (batch) =>
-        resendUntilAccepted(batch, sqsSender(sqs, url), { code: 'BatchEntryFailed', retries: 3 }),
+        resendUntilAccepted(batch, senderOf(url), { code: 'BatchEntryFailed', retries: 3 }),
       );
     },
 

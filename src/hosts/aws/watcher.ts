@@ -2,9 +2,9 @@
 import * as z from 'zod';
 import { readEnvironment } from '../../shared/util/environment.ts';
 import { runWatcher } from '../../watcher/main.ts';
-import { sqsClient, sqsSender } from './sqs.ts';
+import { sqsClient, sqsSenders } from './sqs.ts';
 
 await runWatcher(() => {
   const env = readEnvironment(z.object({ OUTRIGGER_QUEUE_URL: z.url() }));
-  return sqsSender(sqsClient(), env.OUTRIGGER_QUEUE_URL);
+  return sqsSenders(sqsClient())(env.OUTRIGGER_QUEUE_URL);
 });

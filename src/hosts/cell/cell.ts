@@ -11,7 +11,7 @@ import { checkStore, dependencyIndex, timerStore } from './tables/dependencies.t
 import { durableState, migrateState, recordStore } from './tables/records.ts';
 import { basisOf, type RegistryEntry } from './tables/registry-entry.ts';
 import type { Registry } from './tables/registry.ts';
-import { ledgerRows } from './tables/rows.ts';
+import { indexRows, ledgerRows } from './tables/rows.ts';
 import type { Table } from './tables/table.ts';
 
 export interface Cell extends System {
@@ -26,7 +26,7 @@ export interface Cell extends System {
 
 export function hostOf(cell: Cell, cluster: RegistryEntry): Host {
   const { clock, random, settings, metrics } = cell;
-  const rows = ledgerRows(cell, cluster.name);
+  const rows = indexRows(cell, cluster.name);
   const rebuild = (): Promise<void> => migrateState(cell, cluster.name);
   return {
     clock,
@@ -40,7 +40,7 @@ export function hostOf(cell: Cell, cluster: RegistryEntry): Host {
     timers: timerStore(rows),
     checks: checkStore(rows),
     state: durableState(cell, cluster.name),
-    derived: recordStore(rows),
+    derived: recordStore(ledgerRows(cell, cluster.name)),
   };
 }
 

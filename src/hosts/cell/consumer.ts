@@ -4,13 +4,18 @@ import { readClusterMessage } from '../../shared/messages/read.ts';
 import type { Batch } from '../../shared/runtime/batch.ts';
 import type { Runtime } from '../../shared/runtime/runtime.ts';
 import { startDeadline, type Deadline } from '../../shared/runtime/scheduling/deadline.ts';
+import { longestQueueDelaySeconds } from '../../shared/runtime/settings.ts';
+import type { LogFields } from '../../shared/util/system.ts';
 import { retrySeconds, untilAborted } from '../../shared/util/waiting.ts';
 import { clustersOf, hostOf, sendToNotify, type Cell, type Connect } from './cell.ts';
 import { deadLetter, unfinished, withFollowers } from './delivery.ts';
+import { Gathering } from './gathering.ts';
 import type { Delivery, Handler } from './queues.ts';
 import { batchedTable } from './tables/batched-table.ts';
+import { loadState } from './tables/states.ts';
 import type { RegistryEntry } from './tables/registry-entry.ts';
 import { Registry } from './tables/registry.ts';
+import { indexRows } from './tables/rows.ts';
 import type { Table } from './tables/table.ts';
 
 interface Received extends Delivery {
@@ -29,16 +34,33 @@ export function consumer(cell: Cell, runtime: Runtime, connect: Connect): Handle
     throw new UnknownQueueError();
   }
 
-  function open(cluster: RegistryEntry, deadline: Deadline): Promise<Batch> {
-    // A call that outlived the invocation would be frozen with it, and retried in the midst of a later one.
-    const forBatch = (table: Table): Table => table.until?.(deadline.end) ?? table;
-    const batched = {
-      ...cell,
-      ledgerTable: batchedTable(forBatch(cell.ledgerTable)),
-      stateTable: forBatch(cell.stateTable),
-    };
+  /** A call that outlived the invocation would be frozen with it, and retried in the midst of a later one. */
+  function cellFor({ end }: Deadline, gathering: Gathering): Cell {
+    const forBatch = (table: Table): Table => table.until?.(end) ?? table;
+    const ledgerTable = batchedTable(forBatch(cell.ledgerTable), gathering);
+    return { ...cell, ledgerTable, stateTable: forBatch(cell.stateTable) };
+  }
+
+  /** The keys' states are loaded beside the cluster's entry, and not after it. */
+  async function open(
+    entry: Promise<RegistryEntry>,
+    received: readonly Received[],
+    deadline: Deadline,
+    gathering: Gathering,
+  ): Promise<Batch> {
+    const name = registry.lastNameOf(received[0]?.queueArn ?? '') ?? '';
+    const rows = indexRows(cellFor(deadline, new Gathering(cell.clock, 0)), name);
+    const messages = received.map(({ message }) => message);
+    const preloaded = runtime.preload(name, { load: (key) => loadState(rows, key) }, messages);
+    const [cluster, batched] = [await entry, cellFor(deadline, gathering)];
     const clusters = clustersOf(batched, registry, connect);
-    return runtime.open(hostOf(batched, cluster), clusters, connect(cluster), deadline);
+    const batch = await runtime.open(
+      hostOf(batched, cluster),
+      clusters,
+      connect(cluster),
+      deadline,
+    );
+    return cluster.name === name ? { ...batch, preloaded } : batch;
   }
 
   async function handleSubject(
@@ -55,7 +77,7 @@ export function consumer(cell: Cell, runtime: Runtime, connect: Connect): Handle
     } catch (error) {
       // After the end, the messages have been returned to their queue.
       if (error instanceof UnknownQueueError || end.aborted) throw error;
-      await Promise.all(group.map((each) => defer(cell, each, error)));
+      await Promise.all(group.map((each) => defer(cell, each, loggable(error))));
     }
   }
 
@@ -78,10 +100,20 @@ export function consumer(cell: Cell, runtime: Runtime, connect: Connect): Handle
       if (message && !isHopeless) received.push({ ...delivery, message });
       else work.push(attempt([delivery], discard));
     }
-    for (const group of Map.groupBy(received, ({ message }) => subjectOf(message)).values()) {
-      const opened = (opening ??= cluster.then((entry) => open(entry, deadline)));
-      work.push(attempt(group, () => handleSubject(opened, group, deadline.end)));
+    const groups = [...Map.groupBy(received, ({ message }) => subjectOf(message)).values()];
+    const suspects = groups.length > 1 ? groups.filter((group) => group.some(isSuspect)) : [];
+    const trusted = groups.filter((each) => !suspects.includes(each));
+    const gathering = new Gathering(cell.clock, trusted.length);
+    for (const group of trusted) {
+      const opened = (opening ??= open(cluster, trusted.flat(), deadline, gathering));
+      const handled = attempt(group, () => handleSubject(opened, group, deadline.end));
+      work.push(handled.finally(() => gathering.done()));
     }
+    work.push(
+      ...suspects.map((group, place) =>
+        attempt(group, () => cluster.then(() => setApart(cell, group, place))),
+      ),
+    );
 
     const failed = (await Promise.all(work)).flat();
     deadline.close();
@@ -93,13 +125,34 @@ class UnknownQueueError extends Error {
   override name = 'UnknownQueueError';
 }
 
+/** An endless loop in one subject's work ends the whole invocation, and nothing tells in whose. */
+export function isSuspect({ receiveCount, message }: Received): boolean {
+  return receiveCount > 1 || message.isSuspect === true;
+}
+
+/** Each subject comes back at a time of its own, so that only the guilty one ends as a dead letter. */
+async function setApart(cell: Cell, group: readonly Received[], place: number): Promise<void> {
+  const why = { cause: 'It may have ended an invocation, and is to be handled alone.' };
+  const suspects = group.map((each) => ({
+    ...each,
+    message: { ...each.message, isSuspect: true },
+  }));
+  await Promise.all(suspects.map((each) => defer(cell, each, why, place)));
+}
+
 /** Returned to its queue, a message would block its group. A delayed copy blocks nothing. */
-async function defer(cell: Cell, { message, queueArn }: Received, error: unknown): Promise<void> {
-  cell.log.warn('Put a message off', { queueArn, subject: subjectOf(message), ...loggable(error) });
+async function defer(
+  cell: Cell,
+  { message, queueArn }: Received,
+  why: LogFields,
+  extraSeconds = 0,
+): Promise<void> {
+  cell.log.warn('Put a message off', { queueArn, subject: subjectOf(message), ...why });
   // The next heartbeat is on its way, and a late one would vouch for a watcher that may be dead.
   if (message.type === 'heartbeat') return;
   const attempt = (message.attempt ?? 0) + 1;
   const later = { v: 1, type: 'later', queueArn, message: { ...message, attempt } } as const;
-  await sendToNotify(cell, later, retrySeconds(cell, attempt));
+  const seconds = Math.min(retrySeconds(cell, attempt) + extraSeconds, longestQueueDelaySeconds);
+  await sendToNotify(cell, later, seconds);
   cell.metrics.count('deferrals_total');
 }

@@ -1,17 +1,16 @@
 // Tells when change events stop arriving: `notify` notes each one, and looks for the note of a change that a check found.
 import * as z from 'zod';
 import type { Cell } from './cell.ts';
-import { ledgerRows } from './tables/rows.ts';
-import type { RowKey } from './tables/table.ts';
+import { lastEventKey, ledgerRows } from './tables/rows.ts';
 
 /** When a source's last change event came. */
 const LastEvent = z.object({ at: z.number() });
 
-const keyOf = (topic: string): RowKey => ({ pk: `event#${topic}`, sk: 'last' });
-
 export function noteEvent(cell: Cell, topics: readonly string[]): Promise<void> {
   const { table, row, clock } = ledgerRows(cell);
-  return table.write([...new Set(topics)].map((topic) => row(keyOf(topic), { at: clock.now() })));
+  return table.write(
+    [...new Set(topics)].map((topic) => row(lastEventKey(topic), { at: clock.now() })),
+  );
 }
 
 export async function countIfMissed(
@@ -19,7 +18,7 @@ export async function countIfMissed(
   topic: string,
   since: number,
 ): Promise<void> {
-  const last = LastEvent.optional().parse(await ledgerTable.get(keyOf(topic)));
+  const last = LastEvent.optional().parse(await ledgerTable.get(lastEventKey(topic)));
   if (last && last.at >= since) return;
   log.warn('No event came for a change', { topic });
   metrics.count('missed_events_total');

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import type { SourceChange } from '../../shared/kit/source.ts';
 import { fieldOf } from '../../shared/kube/objects.ts';
-import { NotifyMessage } from '../../shared/messages/notify-message.ts';
+import { NotifyMessage, type FanOut } from '../../shared/messages/notify-message.ts';
 import { fanOut } from '../../shared/runtime/dependencies/fan-out.ts';
 import { sourceTopic } from '../../shared/runtime/dependencies/topics.ts';
 import type { Host } from '../../shared/runtime/ports.ts';
@@ -17,10 +17,34 @@ import { Registry } from './tables/registry.ts';
 /** Returns what an event says has changed, or undefined if it is no backend's event. The regions are those in which clusters read. */
 export type ReadChanges = (event: unknown, regions: string[]) => SourceChange[] | undefined;
 
+const burstSeconds = 15;
+/** By then the readers have the version, and nobody is woken, unless the first event was lost. */
+const backupSeconds = 3;
+
+const regionsIn = (clusters: RegistryEntry[]): string[] => [
+  ...new Set(clusters.flatMap(regionsOf)),
+];
+
+const routesOf = (clusters: RegistryEntry[]): string =>
+  JSON.stringify(clusters.map((each) => [each.name, each.queue.url, regionsOf(each)]));
+
+function fanOutOf({ location, version }: SourceChange, changedAt: number | undefined): FanOut {
+  return { v: 1, type: 'fan-out', topic: sourceTopic(location), version, changedAt };
+}
+
+/**
+ * When the store has surely stopped serving the old value. The second announcement comes a little later
+ * than that, so that one reading answers a whole burst of changes.
+ */
+export function servedFrom(now: number, delaySeconds: number): number {
+  return now + (delaySeconds - Math.min(delaySeconds / 3, burstSeconds)) * 1000;
+}
+
 /** Takes batches from the notify queue, and turns change events and delayed messages into wake-ups. */
 export function notifier(cell: Cell, readChanges: ReadChanges): Handler {
   const registry = new Registry(cell.registryTable, cell.log);
   const limit = pLimit(20);
+  let lastKnown: RegistryEntry[] | undefined;
 
   async function handle(delivery: Delivery): Promise<void> {
     const body = jsonOf(delivery.body);
@@ -29,19 +53,31 @@ export function notifier(cell: Cell, readChanges: ReadChanges): Handler {
       return countIfMissed(cell, message.topic, message.expectsEventSince);
     if (message) return forward(message, await recipientsOf(message));
 
-    const clusters = await registry.all();
-    const changes = readChanges(body, [...new Set(clusters.flatMap(regionsOf))]);
+    // The clusters are the same as last time, as a rule, so their readers need not wait for the registry.
+    const known = lastKnown ?? (await registry.all());
+    const changes = readChanges(body, regionsIn(known));
     if (!changes) {
       const cause = 'It is no message or change event that this release knows.';
       return deadLetter(cell, cell.notifyQueue.deadLetterUrl, delivery, cause);
     }
     const changedAt = Date.parse(String(fieldOf(body, 'time'))) || undefined;
+    const isBackup = ({ isBackup, version }: SourceChange): boolean => !!isBackup && !!version;
+    if (changes.every(isBackup)) {
+      const at = cell.clock.now();
+      const backups = changes.map((change) => fanOutOf(change, changedAt));
+      await finishAll(backups.map((each) => sendToNotify(cell, { ...each, at }, backupSeconds)));
+      return;
+    }
+
     const topics = changes.map(({ location }) => sourceTopic(location));
-    await finishAll([
-      ...changes.map((change) => wakeReaders(change, clusters, changedAt)),
-      noteEvent(cell, topics),
-    ]);
-    if (changes.length > 0) cell.metrics.count('changes_total');
+    const [early] = await Promise.allSettled([wakeReaders(changes, known, changedAt)]);
+    const [clusters] = await Promise.all([registry.all(), noteEvent(cell, topics)]);
+    lastKnown = clusters;
+    const current = readChanges(body, regionsIn(clusters)) ?? [];
+    if (early.status === 'rejected' || routesOf(clusters) !== routesOf(known))
+      await wakeReaders(current, clusters, changedAt);
+    await finishAll(current.map((change) => followUp(change, changedAt)));
+    cell.metrics.count('changes_total');
   }
 
   async function recipientsOf({ queueArn }: NotifyMessage): Promise<RegistryEntry[]> {
@@ -58,19 +94,28 @@ export function notifier(cell: Cell, readChanges: ReadChanges): Handler {
   }
 
   async function wakeReaders(
-    { location, version, lag, replicaRegion }: SourceChange,
+    changes: readonly SourceChange[],
     clusters: RegistryEntry[],
     changedAt?: number,
   ): Promise<void> {
-    const topic = sourceTopic(location);
-    const message = { v: 1, type: 'fan-out', topic, version, changedAt } as const;
-    const mayRead = (cluster: RegistryEntry): boolean =>
-      replicaRegion === undefined || regionsOf(cluster).includes(replicaRegion);
-    await forward(message, clusters.filter(mayRead));
-    // Also if nobody reads the key yet: a reader that comes a moment later may get the old value too.
-    await sendToNotify(cell, message, cell.settings.recheckSeconds);
-    if (lag === 'minutes') await sendToNotify(cell, message, cell.settings.relistSeconds);
-    if (replicaRegion === undefined) cell.log.info('A source has changed', { source: location });
+    const wake = (change: SourceChange): Promise<void> => {
+      const { replicaRegion: region } = change;
+      const readers = clusters.filter((each) => !region || regionsOf(each).includes(region));
+      return forward({ ...fanOutOf(change, changedAt), isEvent: true }, readers);
+    };
+    await finishAll(changes.map(wake));
+  }
+
+  /** Also if nobody reads the key yet: a reader that comes a moment later may get the old value too. */
+  async function followUp(change: SourceChange, changedAt?: number): Promise<void> {
+    const message = fanOutOf(change, changedAt);
+    await announceAgain(message, cell.settings.recheckSeconds);
+    if (change.lag === 'minutes') await announceAgain(message, cell.settings.relistSeconds);
+    if (!change.replicaRegion) cell.log.info('A source has changed', { source: change.location });
+  }
+
+  function announceAgain(message: FanOut, seconds: number): Promise<void> {
+    return sendToNotify(cell, { ...message, at: servedFrom(cell.clock.now(), seconds) }, seconds);
   }
 
   // The queue has no order, so a message that comes again blocks nothing.

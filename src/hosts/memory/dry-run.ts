@@ -41,7 +41,7 @@ export async function dryRun(
     controller,
     key: { controller: controller.name, object: keyOf(controller.kind, live.metadata) },
     kube,
-    deadline: { work: signal, checks: signal },
+    deadline: { startedAt: systemClock.now(), work: signal },
   });
   const extensions: Extension[] = [rolloutPolicy, { health: async (_, name) => health?.(name) }];
   const outcome = await dryRunOutcome(run, live, extensions);

@@ -4,6 +4,7 @@ import type { Delivery, QueueSettings } from '../cell/queues.ts';
 
 interface Message extends Envelope {
   id: string;
+  sentAt: number;
   visibleAt: number;
   receiveCount: number;
 }
@@ -38,6 +39,7 @@ export class MemoryQueue {
     const message = {
       ...envelope,
       id: `${this.arn}-${++this.#ids}`,
+      sentAt: this.#clock.now(),
       visibleAt: 0,
       receiveCount: 0,
     };
@@ -62,13 +64,14 @@ export class MemoryQueue {
       .filter((each) => isVisible(each) && !busy.has(each.groupId))
       .slice(0, most);
     return batch.map((message) => {
-      const { id, body, groupId } = message;
+      const { id, body, groupId, sentAt } = message;
       const receiveCount = ++message.receiveCount;
       this.#hide(message, visibilitySeconds);
       return {
         id,
         body,
         groupId,
+        sentAt,
         receiveCount,
         receipt: `${id}/${receiveCount}`,
         queueArn: this.arn,

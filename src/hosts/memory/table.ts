@@ -15,6 +15,10 @@ export class MemoryTable implements Table {
     return Promise.resolve(this.#row(key));
   }
 
+  getAll(keys: readonly RowKey[]): Promise<Row[]> {
+    return Promise.resolve(keys.flatMap((key) => this.#row(key) ?? []));
+  }
+
   query(pk: string, { cursor = '', limit = Infinity }: PageRequest = {}): Promise<RowPage> {
     const keys = [...(this.#partitions.get(pk)?.keys() ?? [])].filter((sk) => sk > cursor).sort();
     const rows = keys.slice(0, limit).flatMap((sk) => this.#row({ pk, sk }) ?? []);

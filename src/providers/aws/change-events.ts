@@ -22,6 +22,9 @@ const membershipCalls = [
   'RemoveRegionsFromReplication',
 ];
 
+/** The calls whose move of the current stage has an event of its own, which needs no trail. */
+const labelCalls = ['PutSecretValue', 'UpdateSecretVersionStage'];
+
 export const eventPatterns = {
   SecretLabels: { source: ['aws.secretsmanager'], 'detail-type': ['Secret Label Updated'] },
   // No native event tells of a deletion, a restore or a tag. These need a CloudTrail trail.
@@ -105,6 +108,7 @@ interface SecretChange {
   stage?: string;
   versionId?: string;
   movesSearches: boolean;
+  isBackup?: true;
 }
 
 /**
@@ -157,7 +161,11 @@ function trailChange(record: TrailRecord, home: Home): SecretChange {
   // What a caller typed may be a partial ARN. What the service answered is complete.
   const addresses = secretAddresses(key ?? '', home).slice(0, arn === undefined ? undefined : 1);
   const movesSearches = membershipCalls.includes(record.eventName);
-  return { addresses, arn, stage, versionId, movesSearches };
+  return { addresses, arn, stage, versionId, movesSearches, isBackup: hasOwnEvent(record, stage) };
+}
+
+function hasOwnEvent({ eventName }: TrailRecord, stage: string): true | undefined {
+  return (labelCalls.includes(eventName) && stage === currentStage) || undefined;
 }
 
 /** A replica has the name and the versions of its primary, and its ARN but for the region. */
@@ -178,11 +186,16 @@ function withReplicas(
 }
 
 function secretChanges(change: SecretChange): SourceChange[] {
-  const { addresses, arn, stage, versionId, movesSearches } = change;
+  const { addresses, arn, stage, versionId, movesSearches, isBackup } = change;
   const version = arn && stage && versionId ? secretVersion(arn, stage, versionId) : undefined;
   const folders = new Set(movesSearches ? addresses.flatMap(folderLocations) : []);
   return [
-    ...addresses.map((each) => ({ location: locationOf(each), version, lag: 'seconds' as const })),
+    ...addresses.map((each) => ({
+      location: locationOf(each),
+      version,
+      lag: 'seconds' as const,
+      isBackup,
+    })),
     ...[...folders].map((location) => ({ location, lag: 'minutes' as const })),
   ];
 }

@@ -40,6 +40,9 @@ export async function applySet(
   };
   if (strays.length > 0 || !needNoListing(set, added)) await list();
 
+  // To list them has changed the owner, which may be among the patched.
+  for (const step of steps)
+    if (step.isPatch) step.live = await io.read(step.kind, step.desired.metadata);
   const applied = await applyAll(set, steps, { ...io, list });
   for (const { entry } of steps) listed.delete(entryId(entry));
   const { unwanted = [], untouched = [] } = Object.groupBy(listed.values(), ({ patch }) =>

@@ -71,13 +71,6 @@ export interface Context<Declared = never, Writes extends Permit = never> {
     ref: SourceRef,
     options?: ReadOptions,
   ): Promise<Reading<V> | undefined>;
-
-  /**
-   * Makes the version checks that readers have asked of this object and that are due, and wakes the
-   * readers of what has moved. Returns how many versions the backend told.
-   * @beta
-   */
-  refresh(open: OpenSource): Promise<number>;
 }
 
 /** The writes that `ctx.client` may make to one kind. */
@@ -119,9 +112,6 @@ export interface ReadOptions {
 
 export interface CheckRequest {
   everySeconds: number;
-  /** The object whose controller makes the check, by calling `refresh`. */
+  /** The object whose controller opens the source for the check, with `openSource`. */
   by: { controller: string; object: KubeObject };
 }
-
-/** Gives the source as the readers in a namespace see it. A terminal error says that they cannot. */
-export type OpenSource = (namespace: string | undefined) => Promise<Source<unknown>>;

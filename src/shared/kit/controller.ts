@@ -6,6 +6,7 @@ import type { Context, Permit } from './context.ts';
 import type { Index } from './define-index.ts';
 import type { StandardStatus } from './define-kind.ts';
 import type { Inferred, NoStrayFields } from './result-types.ts';
+import type { Source } from './source.ts';
 
 export type Awaitable<T> = T | Promise<T>;
 
@@ -42,6 +43,11 @@ export interface Declaration<K extends Kind, Reads extends Readable, Writes exte
   hub?: boolean;
   /** Cluster-scoped objects that the chart installs with the CRDs, such as admission policies. */
   installs?: readonly KubeObject[];
+  /**
+   * Spares its functions the guard against endless loops, which starts a thread for each call.
+   * @beta
+   */
+  isUnguarded?: boolean;
 }
 
 export interface ChildOptions<Owns extends Kind, Patches extends Kind = never> {
@@ -88,6 +94,16 @@ export interface Controller<
     object: Live<ObjectOf<K>>,
     ctx: Context<Reads | Owns | Patches, Writes>,
   ): Awaitable<void>;
+  /**
+   * Gives a source as the readers in a namespace see it, for the version checks that they have asked of
+   * this object. A terminal error says that they cannot. What this reads wakes nobody.
+   * @beta
+   */
+  openSource?(
+    object: Live<ObjectOf<K>>,
+    namespace: string | undefined,
+    ctx: Context<Reads>,
+  ): Promise<Source<unknown>>;
 }
 
 /** The fields of a kind's status that are left to its controllers. */
@@ -179,6 +195,12 @@ export interface AnyController
     ctx: Context<Readable, Permit>,
   ): Awaitable<Report & Partial<Record<'children' | 'patches', readonly object[] | null>>>;
   cleanup?(object: Live, ctx: Context<Readable, Permit>): Awaitable<void>;
+  /** @beta */
+  openSource?(
+    object: Live,
+    namespace: string | undefined,
+    ctx: Context<Readable>,
+  ): Promise<Source<unknown>>;
 }
 
 /** Infers a controller's types, so that a wrong field or an undeclared kind does not compile. */

@@ -9,6 +9,17 @@ export class RetryableError extends Error {
   }
 }
 
+/** Puts a reconcile off, so that others get their turn. It is no failure, and status stays as it is. */
+export class Postponed extends RetryableError {
+  override name = 'Postponed';
+  readonly seconds: number;
+
+  constructor(seconds: number, message: string) {
+    super('Postponed', message);
+    this.seconds = seconds;
+  }
+}
+
 /**
  * A failure that lasts until the object, or something that the reconcile read, changes. It is not
  * retried. The message goes into status as it is: keep values out.

@@ -8,6 +8,12 @@ export interface SourceRef {
 
 /** Everything that the runtime knows of a backend. One source acts for one namespace. */
 export interface Source<V> {
+  /** Equal for the sources that ask one store with one credential. Their versions are checked together. */
+  identity?: string;
+
+  /** A location means the same in every cluster, so one cluster's version check can serve the others. */
+  isGlobal?: boolean;
+
   /**
    * The name under which changes to a key are announced, the same however the key was spelt.
    * Throws if the namespace may not read the key. Makes no call.
@@ -65,6 +71,8 @@ export interface Freshness {
   since: number;
   /** Also one that found the version which woke the reader, back to an earlier time. */
   announced?: { version: string; since: number };
+  /** Must be told when the reading was begun, if it was made for another reader. */
+  onShared?: (begun: number) => void;
 }
 
 export interface VersionQuery {
@@ -80,6 +88,8 @@ export interface SourceChange {
   version?: string;
   /** For how long the store may still give the old answer. */
   lag: 'seconds' | 'minutes';
+  /** Another event tells of the same change, and sooner. This one matters only if that is lost. */
+  isBackup?: boolean;
   /** For a replica that the key may have: the region that it would be in. */
   replicaRegion?: string;
 }

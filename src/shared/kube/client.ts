@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline';
-import { json } from 'node:stream/consumers';
+import { textOf } from '../util/http.ts';
+import { jsonOf } from '../util/json.ts';
 import { ServiceAccount } from './built-in.ts';
 import { KubeError, unlessNotFound } from './errors.ts';
 import type { Resource } from './kind.ts';
@@ -79,6 +80,13 @@ export class KubeClient {
     const action = `get ${objectText({ kind: resource.kind, metadata: ref })}`;
     const path = objectPath(resource, ref);
     return this.#call<Live>(action, { method: 'GET', path, headers: {} }).catch(unlessNotFound);
+  }
+
+  async getMetadata(resource: Resource, ref: ObjectRef): Promise<LiveMeta | undefined> {
+    const action = `get ${objectText({ kind: resource.kind, metadata: ref })}`;
+    const headers = metadataOnly('PartialObjectMetadata');
+    const request = { method: 'GET', path: objectPath(resource, ref), headers } as const;
+    return (await this.#call<Live>(action, request).catch(unlessNotFound))?.metadata;
   }
 
   /** Every match, page by page. */
@@ -211,7 +219,7 @@ export class KubeClient {
   async #call<T>(action: string, request: KubeRequest): Promise<T> {
     const { body } = await this.#send(action, request);
     try {
-      return (await json(body)) as T;
+      return JSON.parse(await textOf(body)) as T;
     } catch (error) {
       throw KubeError.unanswered(action, error);
     }
@@ -222,7 +230,11 @@ export class KubeClient {
       throw error instanceof KubeError ? error : KubeError.unanswered(action, error);
     });
     if (response.status < 300) return response;
-    throw KubeError.refused(action, response.status, await json(response.body).catch(() => ({})));
+    throw KubeError.refused(
+      action,
+      response.status,
+      jsonOf(await textOf(response.body).catch(() => '')) ?? {},
+    );
   }
 }
 

@@ -55,6 +55,11 @@ export function refText({ namespace, name }: ObjectRef): string {
   return namespace === undefined ? name : `${namespace}/${name}`;
 }
 
+export function refIn(text: string): ObjectRef {
+  const [first = '', second] = text.split('/');
+  return second === undefined ? { name: first } : { namespace: first, name: second };
+}
+
 /** `Secret shop/db`, for messages. A review has no name. */
 export function objectText({ kind, metadata }: Pick<KubeObject, 'kind' | 'metadata'>): string {
   return `${kind} ${refText(metadata)}`.trimEnd();

@@ -9,6 +9,8 @@ const Common = z.object({
   v: z.literal(1),
   /** How often the message has been put off because it could not be handled. */
   attempt: z.int().min(0).optional(),
+  /** It may have ended an invocation, so it is handled only in a batch that has no other subject. */
+  isSuspect: z.boolean().optional(),
 });
 
 const name = z.string().min(1).max(63);
@@ -30,6 +32,8 @@ const Changed = Common.extend({
   change: z.enum(changes).catch('membership'),
   /** For the audit record. Absent: when the message was sent. */
   changedAt: z.number().optional(),
+  /** No other key is known to have read it. If that turns out to be wrong, the event is sent again. */
+  isUnread: z.boolean().optional(),
   lane,
 });
 export type Changed = z.infer<typeof Changed>;
@@ -52,6 +56,9 @@ const Wake = Common.extend({
     })
     .optional(),
   timer: z.object({ name, at: z.number() }).optional(),
+  /** From a resync: the version that the object was listed with, and when. */
+  version: version.optional(),
+  at: z.number().optional(),
   /** Somebody waits for the result, under this id. */
   request: name.optional(),
   lane,
@@ -67,6 +74,10 @@ const Heartbeat = Common.extend({
 });
 export type Heartbeat = z.infer<typeof Heartbeat>;
 
+/** From the one that finds the least to the one that finds the most. */
+export const audits = ['follow-up', 'routine', 'gap'] as const;
+export type AuditSort = (typeof audits)[number];
+
 /** Asks for a reconcile over every object: of all kinds, or of one from where the last page ended. */
 const Resync = Common.extend({
   type: z.literal('resync'),
@@ -74,6 +85,19 @@ const Resync = Common.extend({
   /** With a kind, those still to be listed. `continue` is a place in the first. */
   namespaces: Namespaces.optional(),
   continue: z.string().max(4096).optional(),
+  /** Wakes only the keys that have missed something: after a gap in the events, just after that, or as a routine. */
+  audit: z.enum(audits).catch('gap').optional(),
+  /** For a page of an audit. */
+  progress: z
+    .object({
+      /** When the audit began. */
+      since: z.number(),
+      /** The last object of the page before. */
+      after: z.string().max(320).optional(),
+      /** Many keys were woken by the page before. */
+      isBehind: z.boolean().optional(),
+    })
+    .optional(),
 });
 export type Resync = z.infer<typeof Resync>;
 

@@ -26,7 +26,9 @@ export type KeyWithHub = z.infer<typeof KeyWithHub>;
 
 type Typed = Pick<Resource, 'apiVersion' | 'kind'>;
 
-export function groupKindOf(resource: Typed): Pick<Key, 'group' | 'kind'> {
+export type GroupKind = Pick<Key, 'group' | 'kind'>;
+
+export function groupKindOf(resource: Typed): GroupKind {
   return { group: groupOf(resource), kind: resource.kind };
 }
 
@@ -43,7 +45,7 @@ export function isOfKind(key: Key, resource: Resource): boolean {
 }
 
 /** `ExternalSecret.outrigger.dev`, or `Secret`. */
-export function kindText({ group, kind }: Pick<Key, 'group' | 'kind'>): string {
+export function kindText({ group, kind }: GroupKind): string {
   return group === '' ? kind : `${kind}.${group}`;
 }
 

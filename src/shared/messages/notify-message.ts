@@ -19,11 +19,13 @@ const FanOut = Common.extend({
   version: z.string().optional(),
   /** For the readers of a list: the object that joined or left it. */
   member: z.string().optional(),
+  /** The change has only just been made. It wakes the readers that have this version too. */
+  isEvent: z.boolean().optional(),
   /** A version check found the change. It leaves alone the readers that are backing off. */
   fromCheck: z.boolean().optional(),
   /** In place of waking anyone: count the change as missed, unless an event has come since this time. */
   expectsEventSince: z.number().optional(),
-  /** When its first page was handled. */
+  /** A reading that was begun after this time holds the change. Absent: now. */
   at: z.number().optional(),
   /** When the change was made, if that is known. */
   changedAt: z.number().optional(),

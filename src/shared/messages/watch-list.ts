@@ -10,6 +10,8 @@ export const WatchedKind = z.object({
   labelSelector: z.string().optional(),
   /** Even a change of status alone is news to some controller. */
   hasReaders: z.boolean(),
+  /** The least change that reconciles the object itself. A lesser one matters only to its readers. */
+  reconciledOn: z.enum(['status', 'content', 'nothing']).optional(),
   /** A cluster without its CRD has no fault. */
   mayBeAbsent: z.boolean().optional(),
 });

@@ -4,6 +4,7 @@ import type { Cluster } from '../kit/cluster.ts';
 import type { ObjectRef } from '../kube/objects.ts';
 import type { Transport } from '../kube/transport.ts';
 import type { ClusterMessage } from '../messages/cluster-message.ts';
+import type { GroupKind } from '../messages/key.ts';
 import type { FanOut } from '../messages/notify-message.ts';
 import type { System } from '../util/system.ts';
 import type {
@@ -67,19 +68,21 @@ export type FanOutRequest = Omit<FanOut, 'v' | 'type' | 'queueArn'>;
 
 /** Who has read what, at which version. Reads are consistent. All of it can be lost, and rebuilt. */
 export interface DependencyIndex {
-  /** A key's timers come with its state, as every reconcile needs both. */
-  load(key: ReconcileKey): Promise<{ state?: ReconcileState; timers: Timer[] }>;
+  load(key: ReconcileKey): Promise<ReconcileState | undefined>;
+  /** The states of one controller's keys for one kind, by `namespace/name` and in its order. */
+  states(controller: string, kind: GroupKind, page: PageRequest): Promise<Paged<NamedState>>;
   /** Stores the end of a reconcile. With no state, the key is forgotten. */
   record(
     key: ReconcileKey,
     state: ReconcileState | undefined,
-    kept: readonly RecordedDependency[],
+    changed: readonly RecordedDependency[],
     dropped: readonly Dependency[],
   ): Promise<void>;
   put(dependencies: readonly RecordedDependency[]): Promise<void>;
-  get(key: ReconcileKey, dependency: Dependency): Promise<RecordedDependency | undefined>;
   page(topic: string, page: PageRequest): Promise<Paged<RecordedDependency>>;
   all(topic: string): Promise<RecordedDependency[]>;
+  /** When a source's last change event came. */
+  lastEventAt(topic: string): Promise<number | undefined>;
 
   /** Calls `rebuild` if the index is lost, or was built for other grants or other code. */
   ensureBuilt(rebuild: () => Promise<void>): Promise<void>;
@@ -94,8 +97,11 @@ export interface DependencyIndex {
   setNamespaces(namespaces: string[] | undefined): Promise<void>;
 }
 
+export type NamedState = [name: string, state: ReconcileState];
+
 /** A key has one timer of each name at most. */
 export interface TimerStore {
+  of(key: ReconcileKey): Promise<Timer[]>;
   /** Earliest first. It may lag behind the writes. */
   due(time: number, limit: number): Promise<Timer[]>;
   put(timers: readonly Timer[]): Promise<void>;
@@ -107,12 +113,12 @@ export interface TimerStore {
   deleteIfSame(timer: Timer): Promise<boolean>;
 }
 
-/** The sources whose versions are to be checked. */
+/** The sources whose versions are to be checked. Those with like names share a page. */
 export interface CheckStore {
   page(round: Round, page: PageRequest): Promise<Paged<Check>>;
   put(checks: readonly Check[]): Promise<void>;
   /** These two do nothing, and return false, if the check has been put again since it was read. */
-  verify(check: Check, version: string): Promise<boolean>;
+  update(check: Check): Promise<boolean>;
   deleteIfSame(check: Check): Promise<boolean>;
 }
 

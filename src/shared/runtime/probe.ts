@@ -77,10 +77,10 @@ async function examine({ host, app, transport }: Batch, signal: AbortSignal): Pr
       },
     );
   const { lease } = host.cluster;
-  const ofLease = { group: groupOf(Lease), resource: Lease.plural, verb: 'patch', ...lease };
+  const ofLease = { group: groupOf(Lease), resource: Lease.plural, ...lease };
   const denied = await deniedAmong(kube, [
     ...rightsIn(functionRules(controllers, isServed), namespace),
-    ofLease,
+    ...['get', 'patch'].map((verb) => ({ ...ofLease, verb })),
   ]);
   const missing = await pLimit(10).map(kinds, isMissing);
   return {

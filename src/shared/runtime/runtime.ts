@@ -7,15 +7,18 @@ import type { Transport } from '../kube/transport.ts';
 import type { ClusterMessage, Heartbeat } from '../messages/cluster-message.ts';
 import { isOfKind } from '../messages/key.ts';
 import { finishAll } from '../util/waiting.ts';
-import type { Batch } from './batch.ts';
+import type { Batch, Preloaded } from './batch.ts';
 import { wakeDependents } from './dependencies/fan-out.ts';
+import { interestPublisher } from './dependencies/interest.ts';
+import { keyId } from './dependencies/records.ts';
 import type { Extension } from './extension.ts';
-import type { Clusters, Host } from './ports.ts';
+import type { Clusters, DependencyIndex, Host } from './ports.ts';
 import { probe } from './probe.ts';
 import { reconcile } from './reconcile/reconcile.ts';
 import type { Trigger } from './reconcile/wakeup.ts';
 import { withFirstNames } from './renames.ts';
 import { answer, unserved } from './reporting/answers.ts';
+import { runRound } from './scheduling/checks/round.ts';
 import type { Deadline } from './scheduling/deadline.ts';
 import { heartbeat } from './scheduling/heartbeat.ts';
 import { resync } from './scheduling/resync.ts';
@@ -33,6 +36,27 @@ export class Runtime {
     this.#extensions = extensions;
   }
 
+  /** Starts to load what the messages will need, for a host that is still reading the cluster's settings. */
+  preload(
+    cluster: string,
+    index: Pick<DependencyIndex, 'load'>,
+    messages: readonly ClusterMessage[],
+  ): Preloaded {
+    const app = this.#apps.get(cluster) ?? { controllers: [] };
+    const keys = messages
+      .filter((message) => 'object' in message)
+      .flatMap((trigger) =>
+        app.controllers
+          .filter((each) => concerns(trigger, each, app) && !needsLane(trigger, each, app))
+          .map(({ name }) => ({ controller: name, object: trigger.object })),
+      );
+    const distinct = new Map(keys.map((key) => [keyId(key), key]));
+    const loads = new Map(distinct.entries().map(([id, key]) => [id, index.load(key)]));
+    // Whoever needs one gets its failure.
+    void Promise.allSettled(loads.values());
+    return loads;
+  }
+
   async open(
     host: Host,
     clusters: Clusters,
@@ -42,7 +66,9 @@ export class Runtime {
     const app = this.#apps.get(host.cluster.name) ?? (await withFirstNames(this.#app, host));
     this.#apps.set(host.cluster.name, app);
     const kube = new KubeClient(transport, deadline.work);
-    return { host, clusters, app, transport, kube, sharedGet: sharedGets(kube), deadline };
+    const sharedGet = sharedGets(kube);
+    const publishInterest = interestPublisher(host, new KubeClient(transport, deadline.report));
+    return { host, clusters, app, transport, kube, sharedGet, publishInterest, deadline };
   }
 
   /**
@@ -70,6 +96,7 @@ export class Runtime {
     await finishAll([
       ...app.controllers.map((controller) => this.#route(batch, controller, triggers, interrupted)),
       ...messages.map((message) => this.#handle(batch, message)),
+      runRound(batch, strays),
       answer(host, strays, unserved),
     ]);
   }
@@ -85,20 +112,23 @@ export class Runtime {
     const triggers = all.filter((trigger) => concerns(trigger, controller, app));
     const [first] = triggers;
     if (!first) return;
-    if (first.lane !== undefined || siblingsOf(controller, app).length === 0) {
+    if (!needsLane(first, controller, app)) {
       const request = { controller, object: first.object, triggers, interrupted };
       return reconcile(batch, request, this.#extensions);
     }
     // Controllers that share a kind each work in a lane of their own, so that none waits for another.
     const lane = controller.name;
-    await host.queue.add(triggers.map((trigger) => ({ ...trigger, lane, attempt: undefined })));
+    await host.queue.add(
+      triggers.map((trigger) => ({ ...trigger, lane, attempt: undefined, isSuspect: undefined })),
+    );
   }
 
   async #handle(batch: Batch, message: ClusterMessage): Promise<void> {
     const work = this.#extensions.flatMap((each) => each.onMessage?.(batch, message) ?? []);
     if (message.type === 'resync') work.push(resync(batch, message));
     // A copy for a lane tells of a change whose dependents have been woken already.
-    if (message.type === 'changed' && !message.lane) work.push(wakeDependents(batch, message));
+    if (message.type === 'changed' && !message.lane && !message.isUnread)
+      work.push(wakeDependents(batch, message));
     await finishAll(work);
   }
 
@@ -115,6 +145,10 @@ export class Runtime {
 async function drop(host: Host, messages: ClusterMessage[], by: Suspension): Promise<void> {
   await host.dependencies.invalidate();
   await answer(host, messages, suspendedBy(by));
+}
+
+function needsLane({ lane }: Trigger, controller: AnyController, app: App): boolean {
+  return lane === undefined && siblingsOf(controller, app).length > 0;
 }
 
 function concerns(trigger: Trigger, controller: AnyController, app: App): boolean {

@@ -18,26 +18,33 @@ export const Settings = z.strictObject({
   longestRetrySeconds: queueDelay(600),
   /** How long a write whose outcome is unknown may take to land. */
   settleSeconds: seconds(120),
-  /** How long after its change event a backend may still serve the old value. */
+  /** When a change is announced again, as a backend may serve the old value for 30 s after its event. */
   recheckSeconds: queueDelay(45),
   /** The same for a listing, in which a new key may take minutes to show. */
   relistSeconds: queueDelay(330),
   /** How often an object that is held, suspended or kept from deleting looks whether it still is. */
   orderRecheckSeconds: seconds(300),
   shortestCheckSeconds: seconds(10),
+  /** Clusters make their checks of this interval or a longer one at about the same time, and share the answers. */
+  shortestSharedCheckSeconds: seconds(600),
   /** The end of an invocation, kept from controllers so that their failure can be recorded. */
   reserveSeconds: seconds(5),
   /** How long a controller may compute before its first `await`. The rest of its batch waits meanwhile. */
   busySeconds: seconds(3),
-  /** Ledger rows that no reconcile has touched for this long expire. Many resyncs fit in it. */
+  /** Ledger rows that have not been written for this long expire. */
   rowLifetimeSeconds: seconds(7 * 24 * 3600),
+  /** The same for a key's state, dependencies and checks. An audit has them written again in time. */
+  dependencyLifetimeSeconds: seconds(365 * 24 * 3600),
   /** A message that has been put off this often, for about a day, goes to the dead-letter queue. */
   maxDeferrals: count(150),
   /** A fresh change waits behind one page at most. */
   resyncPageSize: count(30),
+  auditPageSize: count(500),
   resyncPauseSeconds: queueDelay(1),
   fanOutPageSize: count(100),
   checkPageSize: count(200),
+  /** One invocation takes a round this many pages further, if the store answers quickly. */
+  checkPagesAtOnce: count(5),
   /** After this many failed checks of a key, its readers are woken to read it themselves. */
   checkAttempts: count(5),
 });

@@ -1,6 +1,8 @@
 import { errorName } from './errors.ts';
 import { httpAgent, httpsAgent } from './http.ts';
 
+export const requestTimeoutMs = 4_000;
+
 /**
  * Options for every AWS client. The SDK has no timeouts of its own, and sharing the agents lets the
  * clients of many tenants share connections.
@@ -8,7 +10,7 @@ import { httpAgent, httpsAgent } from './http.ts';
 export const awsClientOptions = {
   requestHandler: {
     connectionTimeout: 2_000,
-    requestTimeout: 4_000,
+    requestTimeout: requestTimeoutMs,
     throwOnRequestTimeout: true,
     httpAgent,
     httpsAgent,
@@ -31,9 +33,6 @@ export function sessionKeys({
   return { accessKeyId: AccessKeyId, secretAccessKey: SecretAccessKey, sessionToken: SessionToken };
 }
 type StsField = 'AccessKeyId' | 'SecretAccessKey' | 'SessionToken';
-
-/** For a client that has one identity and one endpoint for life, and so can keep its middleware. */
-export const busyClientOptions = { ...awsClientOptions, cacheMiddleware: true };
 
 /** Secrets Manager and SSM pass a refusal by KMS on under the name of their own. Only its words differ. */
 export function isKmsRefusal(error: unknown): boolean {

@@ -1,6 +1,6 @@
 import http from 'node:http';
 import https from 'node:https';
-import type { Duplex } from 'node:stream';
+import type { Duplex, Readable } from 'node:stream';
 import { codedError, errorName } from './errors.ts';
 
 /** Lambda gives a process 1,024 descriptors, and Node limits idle sockets only for each host. */
@@ -47,10 +47,12 @@ export function send(
 ): Promise<http.IncomingMessage> {
   return new Promise((resolve, reject) => {
     let answered = false;
-    const call = (url.protocol === 'http:' ? http : https).request(url, options, (response) => {
+    const { signal, ...rest } = options;
+    const call = (url.protocol === 'http:' ? http : https).request(url, rest, (response) => {
       answered = true;
       resolve(response);
     });
+    if (signal) endWith(signal, call);
     call.on('timeout', () => call.destroy(codedError('ETIMEDOUT', 'The server is silent')));
     if (url.protocol === 'https:' && options.timeout) limitHandshake(call, options.timeout);
     const { onConnect } = options;
@@ -64,6 +66,24 @@ export function send(
     // Without a length, an API server ignores the body of a DELETE, and so its preconditions.
     if (body !== undefined) call.setHeader('content-length', Buffer.byteLength(body));
     call.end(body);
+  });
+}
+
+/** The option `signal` does the same, with a dozen listeners for each request. */
+function endWith(signal: AbortSignal, call: http.ClientRequest): void {
+  const abort = (): void => void call.destroy(codedError('ABORT_ERR', 'The call was aborted'));
+  if (signal.aborted) abort();
+  signal.addEventListener('abort', abort);
+  call.once('close', () => signal.removeEventListener('abort', abort));
+}
+
+/** The stream consumer `text` does the same, but takes far longer over a short answer. */
+export function textOf(body: Readable): Promise<string> {
+  return new Promise((resolve, reject) => {
+    let text = '';
+    body.setEncoding('utf8').on('data', (chunk: string) => (text += chunk));
+    body.on('end', () => resolve(text)).on('error', reject);
+    body.on('close', () => body.readableEnded || reject(codedError('ECONNRESET', 'Cut short')));
   });
 }
 

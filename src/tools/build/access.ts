@@ -76,6 +76,12 @@ export function kindsOf(app: App): Kind[] {
   return distinctKinds(app.controllers.flatMap(declaredKinds));
 }
 
+function reconciledOn(kind: Kind, app: App): WatchedKind['reconciledOn'] {
+  const own = app.controllers.filter((each) => sameKind(each.kind, kind));
+  if (own.length === 0) return 'nothing';
+  return own.some((each) => isWokenByStatus(each, app)) ? 'status' : 'content';
+}
+
 /** A kind that is only written through a client wakes nobody, so it is not watched. */
 export function watchList(app: App): WatchedKind[] {
   const { controllers } = app;
@@ -98,6 +104,7 @@ export function watchList(app: App): WatchedKind[] {
       fieldSelector,
       labelSelector,
       hasReaders,
+      reconciledOn: reconciledOn(each, app),
       ...(mayBeAbsent && { mayBeAbsent }),
     };
   });

@@ -6,7 +6,7 @@ export const itemLabels = {
   changes: 'changes of sources, and their delivery',
   otherChanges: 'changes of other Secrets and ConfigMaps',
   versionChecks: 'version checks, every hour',
-  resyncs: 'resyncs, every 10 hours',
+  resyncs: 'audits, every 10 hours',
   heartbeats: 'heartbeats',
   idlePolls: "Lambda's polls of idle queues",
   logs: 'logs',

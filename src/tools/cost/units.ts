@@ -13,6 +13,11 @@ const platformLogBytes = 300;
 
 const functionSecond = (functionSettings.memoryMiB / 1024) * prices.gbSecond;
 
+export const unitNames = [
+  ...(['invocations', 'cpuSeconds', 'fifoRequests', 'standardRequests'] as const),
+  ...(['ledgerReads', 'ledgerWrites', 'backendCalls', 'logBytes'] as const),
+];
+
 const unitPrices = {
   invocations: prices.invocation + waitingSeconds * functionSecond,
   cpuSeconds: (memoryOfOneCpu / functionSettings.memoryMiB) * functionSecond,
@@ -24,7 +29,7 @@ const unitPrices = {
 };
 
 /** What an event uses, as the benchmark counts it. */
-export type Units = Partial<Record<keyof typeof unitPrices | 'logBytes', number>>;
+export type Units = Partial<Record<(typeof unitNames)[number], number>>;
 
 export function priceOf(units: Partial<Record<string, number>>): number {
   return Object.entries(unitPrices).reduce(

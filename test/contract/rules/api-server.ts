@@ -4,6 +4,7 @@ import { ConfigMap } from '../../../src/shared/kinds.ts';
 import { KubeClient } from '../../../src/shared/kube/client.ts';
 import { generatorKindOf } from '../../../src/controllers/external/kinds/generators.ts';
 import { password } from '../../../src/generators/password.ts';
+import { eventually } from '../../support/eventually.ts';
 
 const otherUid = '00000000-0000-0000-0000-000000000000';
 const refused = (call, status) => expect(call).rejects.toMatchObject({ status });
@@ -67,6 +68,16 @@ export default function apiServer(open) {
     test('no longer owns a field that an edit has removed', async () => {
       await apply({ x: '1', y: '1' });
       expect(keysOf(await patch({ data: { x: null } }), 'one')).toEqual(['f:y']);
+    });
+
+    test("moves its manager's time, which no edit or removal of its fields does", async () => {
+      const timeIn = ({ metadata }) =>
+        metadata.managedFields.find(({ manager }) => manager === 'one').time;
+      const first = timeIn(await apply({ x: '1', y: '1', z: '1' }));
+      await eventually(() => expect(Date.now()).toBeGreaterThan(Date.parse(first) + 1000));
+      expect(timeIn(await patch({ data: { x: null } }))).toBe(first);
+      expect(timeIn(await patch({ data: { y: '2' } }))).toBe(first);
+      expect(timeIn(await apply({ z: '2' })) > first).toBe(true);
     });
 
     test('keeps the resourceVersion unless a value or an owner changes', async () => {

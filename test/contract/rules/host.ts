@@ -9,6 +9,10 @@ import { eventually } from '../../support/eventually.ts';
 const keyOf = (name) => ({ controller: 'c', object: { group: '', kind: 'Secret', name } });
 const [a, b] = [keyOf('a'), keyOf('b')];
 const on = (key, version, topic = 'source/k') => ({ key, topic, variant: '', version });
+const stateWith = (seen) => ({
+  dependencies: [{ topic: 'source/k', variant: '', version: '2' }],
+  ...{ seen: [seen], at: 2, storedAt: 1, failures: 0 },
+});
 const Count = z.object({ n: z.number() });
 
 export default function hostRules(open) {
@@ -50,20 +54,36 @@ export default function hostRules(open) {
   test('a record replaces versions and drops what is no longer read, and with no state forgets the key', async () => {
     const { dependencies } = host;
     await dependencies.put([on(a, 'unknown'), on(a, 'unknown', 'source/old'), on(b, '1')]);
-    const state = {
-      dependencies: [{ topic: 'source/k', variant: '' }],
-      seen: ['u/1'],
-      failures: 0,
-    };
+    const state = stateWith('u/1');
     await dependencies.record(a, state, [on(a, '2')], [on(a, '', 'source/old')]);
-    expect(await dependencies.load(a)).toEqual({ state, timers: [] });
+    expect(await dependencies.load(a)).toEqual(state);
     expect(await dependencies.all('source/k')).toEqual([on(a, '2'), on(b, '1')]);
     expect(await dependencies.all('source/old')).toEqual([]);
 
     await dependencies.record(a, undefined, [], state.dependencies);
-    expect(await dependencies.load(a)).toEqual({ timers: [] });
-    expect(await dependencies.get(a, on(a))).toBeUndefined();
-    expect(await dependencies.get(b, on(b))).toEqual(on(b, '1'));
+    expect(await dependencies.load(a)).toBeUndefined();
+    expect(await dependencies.all('source/k')).toEqual([on(b, '1')]);
+  });
+
+  test("a controller's states come in the order of their names, without those of placements", async () => {
+    const { dependencies } = host;
+    const placement = { ...a, object: { ...a.object, hub: 'hub' } };
+    for (const key of [b, a, placement, { ...a, controller: 'other' }])
+      await dependencies.record(key, stateWith(JSON.stringify(key)), [], []);
+    const page = (cursor) => dependencies.states('c', a.object, { limit: 5, cursor });
+    const [ofA, ofB] = [a, b].map((key) => [key.object.name, stateWith(JSON.stringify(key))]);
+    expect([await page(), await page('a')]).toEqual([{ items: [ofA, ofB] }, { items: [ofB] }]);
+  });
+
+  test('a state with the most dependencies that a key may have is stored, without their versions', async () => {
+    const dependencies = Array.from({ length: 4000 }, (_, index) => ({
+      ...{ topic: `object/ConfigMap/${'n'.repeat(30)}/c-${index}`, variant: '' },
+      version: `${randomUUID()}/123456789`,
+    }));
+    await host.dependencies.record(a, { ...stateWith('u/1'), dependencies }, [], []);
+    expect((await host.dependencies.load(a)).dependencies).toEqual(
+      dependencies.map((each) => ({ ...each, version: 'unknown' })),
+    );
   });
 
   test("the dependents of one thing come a page at a time, and are one cluster's alone", async () => {
@@ -100,28 +120,30 @@ export default function hostRules(open) {
     expect([await timers.add(old), await timers.add(anew)]).toEqual([true, false]);
     await timers.put([anew]);
     expect([await timers.postpone(old, 9), await timers.deleteIfSame(old)]).toEqual([false, false]);
-    expect((await host.dependencies.load(a)).timers).toEqual([anew]);
+    expect(await timers.of(a)).toEqual([anew]);
     await eventually(async () => expect(await timers.due(2, 10)).toEqual([anew]));
     expect(await neighbour.timers.due(2, 10)).toEqual([]);
     expect(await timers.deleteIfSame(anew)).toBe(true);
-    expect((await host.dependencies.load(a)).timers).toEqual([]);
+    expect(await timers.of(a)).toEqual([]);
   });
 
   test('a check that was put again is neither verified nor deleted by whoever read the old one', async () => {
-    const round = { checker: a, everySeconds: 60 };
+    const round = { store: 's', everySeconds: 60 };
     const [old, anew] = ['1', '2'].map((stamp) => ({
       ...round,
       topic: 'source/k',
       variant: '',
       ref: { key: 'k' },
+      checker: a,
       stamp,
+      stampedAt: 1,
     }));
     await host.checks.put([old, anew]);
-    expect([await host.checks.verify(old, 'v'), await host.checks.deleteIfSame(old)]).toEqual([
+    expect([await host.checks.update(old), await host.checks.deleteIfSame(old)]).toEqual([
       false,
       false,
     ]);
-    expect(await host.checks.verify(anew, 'v')).toBe(true);
+    expect(await host.checks.update({ ...anew, verified: 'v' })).toBe(true);
     expect((await host.checks.page(round, {})).items).toEqual([{ ...anew, verified: 'v' }]);
   });
 

@@ -20,6 +20,13 @@ export default function table(open) {
     expect(await rows.get(row('b'))).toBeUndefined();
   });
 
+  test('more rows than one call holds are read together, and those that are missing left out', async () => {
+    const all = Array.from({ length: 130 }, (_, n) => row(`r${n}`, { n }));
+    await rows.write(all.slice(10));
+    const found = await rows.getAll(all.map(({ sk }) => row(sk)));
+    expect(found.sort((a, b) => a.n - b.n)).toEqual(all.slice(10));
+  });
+
   test('a write that names a row twice is refused', async () => {
     await expect(rows.write([row('a'), row('a')])).rejects.toThrow('duplicates');
     await expect(rows.write([row('a')], [row('a')])).rejects.toThrow('duplicates');

@@ -243,12 +243,9 @@ export default function suite(fleet) {
     const refused = await inside.expectFailure('ExternalSecret', 'wide', 'NotPermitted');
     expect(readyOf(refused).message).toContain('`namespaces`');
     expect(await outside.data('Secret', 'db')).toEqual({ value: 'one' });
-    await eventually(async () => {
-      const rows = await fleet.ledgerRows();
-      expect(
-        rows.filter(({ pk }) => pk.includes(`/${outside.name}/db`) && pk.startsWith('reader')),
-      ).toEqual([]);
-    });
+    await eventually(async () =>
+      expect(await fleet.ledgerRowsOf(`${outside.name}/db`)).toEqual([]),
+    );
     expect(await fleet.deadLetters(inside.cluster.queue)).toEqual([]);
   });
 

@@ -30,8 +30,9 @@ export default function suite(fleet) {
 
     expect(writesIn(usage)).toEqual(threeWritesEach);
     expect(usage.api['GET externalbackends']).toBeLessThan(objects);
-    // Each reconcile on its own would make five.
-    expect(usage.aws['dynamodb:BatchWriteItem']).toBeLessThan(4 * objects);
+    // Each reconcile on its own would make eight calls, and one read.
+    expect(total(usage.aws, /^dynamodb/)).toBeLessThan(4 * objects);
+    expect(total(usage.aws, valueReads)).toBeLessThan(objects);
   });
 
   test('a rotation is read at most 20 times, however many read the key', async () => {

@@ -132,10 +132,12 @@ export default function suite(fleet) {
 
     test('that runs out of time returns only what is unfinished', async () => {
       const held = Promise.withResolvers();
-      fleet.stack.front.intercept = ({ request }) =>
-        request.includes('default/sluggish') ? held.promise : undefined;
+      fleet.stack.front.intercept = ({ action, request }) =>
+        action === 'Query' && request.includes('default/sluggish') ? held.promise : undefined;
+      // The states of a batch are loaded together, and the timers of each key by themselves.
+      const timed = { ...JSON.parse(wake('sluggish')), timer: { name: 'again', at: 0 } };
       const batch = [
-        [wake('sluggish'), 'a'],
+        [JSON.stringify(timed), 'a'],
         [wake('db'), 'b'],
       ];
       expect(await invoke('reconcile', batch, { timeoutMs: 8000 })).toEqual(['m0']);

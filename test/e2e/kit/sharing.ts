@@ -115,7 +115,9 @@ export default function sharing(fleet) {
     await fleet.wake(ns.cluster, { object, controller: 'right' });
     await fleet.sawCall(
       ({ action, request }) =>
-        action === 'Query' && request.includes(`#right#Trio.outrigger.dev/${ns.name}/`),
+        /GetItem$/.test(action) &&
+        request.includes('#right#Trio.') &&
+        request.includes(`${ns.name}/t`),
       since,
     );
     await fleet.wake(ns.cluster, { object, controller: 'left' });

@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { jsonLines } from '../../support/cluster.ts';
 import { eventually } from '../../support/eventually.ts';
 
 export default function suite(fleet) {
@@ -83,18 +84,18 @@ export default function suite(fleet) {
     const before = tenants.map(({ cluster }) => fleet.writes(cluster).length);
 
     for (const tenant of tenants) {
-      const checks = fleet.reconciles(tenant, 'ExternalBackend', 'aws').length;
+      const checks = () => fleet.backendCalls('shared/', 'ListSecrets').length;
+      const checksBefore = checks();
       await fleet.stop(`watcher-${tenant.cluster.name}`);
       await fleet.start(`watcher-${tenant.cluster.name}`);
+      await fleet.send(tenant.cluster, { v: 1, type: 'resync' });
       await eventually(() => {
         for (const [kind, name] of objects) {
           expect(fleet.reconciles(tenant, kind, name).flatMap(({ wokenBy }) => wokenBy)).toContain(
             'resync',
           );
         }
-        expect(fleet.reconciles(tenant, 'ExternalBackend', 'aws').length).toBeGreaterThan(
-          checks + 2,
-        );
+        expect(checks()).toBeGreaterThan(checksBefore + 4);
       });
     }
 
@@ -116,6 +117,11 @@ export default function suite(fleet) {
       const keys = Array.from({ length: 12 }, (_, index) => `${root}/${index}`);
       for (const key of keys) await fleet.put(key, 'value');
       await fleet.stack.idle();
+      const rounds = () =>
+        jsonLines(fleet.stack.workspace.logOf('reconcile')).filter(
+          ({ message, sources }) => message === 'Checked versions' && sources === keys.length,
+        );
+      const roundsBefore = rounds().length;
       const data = keys.map((key, index) => ({ secretKey: `k${index}`, remoteRef: { key } }));
       await east.apply('ExternalSecret', 'db', {
         spec: { backendRef: { name: 'aws' }, refreshInterval: '1s', data },
@@ -130,19 +136,22 @@ export default function suite(fleet) {
           .map(({ action }) => action);
       await eventually(() => expect(actions().length).toBeGreaterThanOrEqual(3 * calls.length));
       await fleet.stop('reconcile');
-      const rounds = fleet
-        .reconciles(east, 'ExternalBackend', 'aws')
-        .filter(({ wokenBy }) => wokenBy.includes('timer/check/1'));
-      expect(actions()).toEqual(rounds.flatMap(() => calls));
+      expect(actions()).toEqual(
+        rounds()
+          .slice(roundsBefore)
+          .flatMap(() => calls),
+      );
       expect(fleet.reconciles(east, 'ExternalSecret', 'db')).toHaveLength(1);
       await fleet.start('reconcile');
 
       await east.delete('ExternalSecret', 'db');
       await eventually(async () => {
-        const rows = (await fleet.ledgerRows()).filter(({ pk }) =>
-          pk.includes(`#east#external-backend#ExternalBackend.outrigger.dev/${east.name}/`),
-        );
-        expect(rows.map(({ sk }) => sk)).toEqual(['memory']);
+        const rows = await fleet.ledgerRows();
+        expect(
+          rows.filter(({ pk }) =>
+            /^(checks#east#.*#1$|reader#east#version-checks#.*\/1-)/.test(pk),
+          ),
+        ).toEqual([]);
       });
     },
   );

@@ -132,10 +132,10 @@ export default function suite(fleet) {
       await eventually(() => expect(timed().length).toBeGreaterThanOrEqual(2));
       await ns.edit('Widget', 'w', { spec: { after: null } });
       await eventually(async () => {
-        const rows = (await fleet.ledgerRows()).filter(
-          ({ pk }) => pk.startsWith('reader#') && pk.includes(`/${ns.name}/`),
-        );
-        expect(rows.map(({ sk }) => sk)).toEqual(['memory']);
+        const rows = await fleet.ledgerRowsOf(`${ns.name}/`);
+        expect(rows.filter(({ pk }) => !pk.startsWith('edges#')).map(({ sk }) => sk)).toEqual([
+          `${ns.name}/w`,
+        ]);
       });
     },
   );

@@ -111,7 +111,9 @@ export default function kubernetes(fleet) {
           ...settings,
         }),
         kinds: [{ ...kind, hasReaders: true, fieldSelector: `metadata.namespace=${ns.name}` }],
+        lease: { namespace: ns.name, name: 'absent' },
         async transport(request, signal) {
+          if (request.path.includes('/leases/')) return ns.cluster.transport(request, signal);
           const query = Object.fromEntries(new URLSearchParams(request.path.split('?')[1]));
           seen.requests.push({ ...query, accept: request.headers.accept });
           return (await tamper(query, seen)) ?? ns.cluster.transport(request, signal);
@@ -128,7 +130,7 @@ export default function kubernetes(fleet) {
         seen.messages.flatMap(({ object, change }) => (object ? `${object.name} ${change}` : []));
       const expectResyncs = (count) =>
         eventually(() =>
-          expect(seen.messages.filter(({ type }) => type === 'resync')).toHaveLength(count),
+          expect(seen.messages.filter(({ audit }) => audit === 'gap')).toHaveLength(count),
         );
       return { watcher, seen, changes, expectResyncs };
     }

@@ -50,13 +50,9 @@ export default function suite(fleet) {
 
         await inEach((ns) => ns.delete(kind, 'db'));
         await inEach((ns) => ns.expectGone(target, 'renamed'));
-        await eventually(async () => {
-          const readers = (await fleet.ledgerRows()).filter(({ pk }) =>
-            /^(reader|edges)#/.test(pk),
-          );
-          const id = `${kind}.outrigger.dev/${tenants[0].name}/db`;
-          expect(readers.filter(({ pk, sk }) => (pk + sk).includes(id))).toEqual([]);
-        });
+        await eventually(async () =>
+          expect(await fleet.ledgerRowsOf(`${tenants[0].name}/db`)).toEqual([]),
+        );
       },
     );
 

@@ -101,6 +101,9 @@ export default function changingPolicies(fleet) {
       target: { name: 'next', creationPolicy: 'CreateOrMerge' },
     });
     await ns.expectData('Secret', name, { own: '0' });
+    // Under the usual window, its deletions would count against the next tests.
+    const Key = { pk: `cluster#${ns.cluster.name}`, sk: 'deletions' };
+    await fleet.dynamo.delete({ TableName: 'outrigger-state', Key });
     await undo();
   });
 

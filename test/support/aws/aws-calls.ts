@@ -122,7 +122,9 @@ const resourcesOf = {
 function partitionsOf(Key, { Item, RequestItems = {}, ExpressionAttributeValues = {} }) {
   const batched = Object.values(RequestItems)
     .flat()
-    .map(({ PutRequest, DeleteRequest }) => PutRequest?.Item ?? DeleteRequest?.Key);
+    .flatMap(
+      ({ Keys, PutRequest, DeleteRequest }) => Keys ?? PutRequest?.Item ?? DeleteRequest?.Key,
+    );
   const keys = [Key, Item, ...batched, { pk: ExpressionAttributeValues[':pk'] }];
   return [...new Set(keys.flatMap((each) => each?.pk?.S?.replace(/#.*/s, '#') ?? []))].sort();
 }

@@ -1,15 +1,18 @@
+import { setImmediate } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { MemoryTable } from '../../../src/hosts/memory/table.ts';
 import { codedError } from '../../../src/shared/util/errors.ts';
 import { ConfigMap } from '../../../src/shared/kinds.ts';
 import { sharedGets } from '../../../src/shared/kube/shared-gets.ts';
+import { systemClock } from '../../../src/shared/util/system.ts';
+import { Gathering } from '../../../src/hosts/cell/gathering.ts';
 import { batchedTable } from '../../../src/hosts/cell/tables/batched-table.ts';
 
 const row = (sk, more) => ({ pk: 'p', sk, ...more });
 
 /** `before` runs ahead of each call that reaches the table. */
-function tables(before = () => undefined) {
+function tables(before = () => undefined, gathering = new Gathering(systemClock, 0)) {
   const table = new MemoryTable();
   const calls = [];
   const through =
@@ -19,8 +22,11 @@ function tables(before = () => undefined) {
       await before(name, ...args);
       return table[name](...args);
     };
-  const names = ['get', 'query', 'write', 'putIf', 'deleteIf', 'due'];
-  const shared = batchedTable(Object.fromEntries(names.map((name) => [name, through(name)])));
+  const names = ['get', 'getAll', 'query', 'write', 'putIf', 'deleteIf', 'due'];
+  const shared = batchedTable(
+    Object.fromEntries(names.map((name) => [name, through(name)])),
+    gathering,
+  );
   return { table, calls, shared };
 }
 
@@ -34,6 +40,33 @@ test('writes that are made together take one call, even if they name the same ro
   ]);
   expect(calls).toEqual(['write']);
   expect((await table.query('p')).rows.map(({ sk }) => sk)).toEqual(['a', 'b', 'both']);
+});
+
+test('reads that are made together take one call, and each gets its own row', async () => {
+  const { table, calls, shared } = tables();
+  await table.write([row('a'), row('b')]);
+  const found = await Promise.all(['b', 'none', 'a', 'b'].map((sk) => shared.get(row(sk))));
+  expect([found, calls]).toEqual([[row('b'), undefined, row('a'), row('b')], ['getAll']]);
+});
+
+test('a call waits for the rest of its batch, but not for one that is done or takes long', async () => {
+  const timers = [];
+  const clock = { after: (_, ring) => (timers.push(ring), () => undefined) };
+  const gathering = new Gathering(clock, 3);
+  const { calls, shared } = tables(undefined, gathering);
+  const first = shared.write([row('a')]);
+  await setImmediate();
+  const second = shared.write([row('b')]);
+  await setImmediate();
+  expect(calls).toEqual([]);
+  gathering.done();
+  await Promise.all([first, second]);
+  expect(calls).toEqual(['write']);
+
+  const alone = shared.write([row('c')]);
+  timers.at(-1)();
+  await alone;
+  expect(calls).toEqual(['write', 'write']);
 });
 
 test.each(['ValidationException', 'UnprocessedItems'])(

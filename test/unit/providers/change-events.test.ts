@@ -14,7 +14,9 @@ test('the native event and the CloudTrail event of one change give the same vers
   const native = awsChanges(sample('secret-label-updated'));
   expect(native).toMatchObject([{ version: expect.stringContaining('3f6c1d0e') }]);
   expect(awsChanges(sample('cloudtrail-update-secret'))).toEqual(native);
-  expect(awsChanges(sample('cloudtrail-update-secret-version-stage'))).toEqual(native);
+  expect(awsChanges(sample('cloudtrail-update-secret-version-stage'))).toEqual([
+    { ...native[0], isBackup: true },
+  ]);
 });
 
 test('a version that is only pending is not taken for the current one', () => {
@@ -23,6 +25,8 @@ test('a version that is only pending is not taken for the current one', () => {
   expect(awsChanges(sample('cloudtrail-update-secret', pending))[0].version).toContain(
     '#AWSPENDING#',
   );
+  // Its move has no native event.
+  expect(awsChanges(sample('cloudtrail-put-secret-value', pending))[0].isBackup).toBeUndefined();
 });
 
 test('an ARN that a caller typed wakes the readers of both names that it may stand for', () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { backendMaker } from '../../../src/providers/sources.ts';
-import { freshnessIn } from '../../../src/shared/runtime/dependencies/freshness.ts';
+import { Sharing } from '../../../src/shared/runtime/dependencies/freshness.ts';
 
 const edge = { topic: 'source/k', variant: '' };
 
@@ -25,12 +25,20 @@ async function warmProcess({ failsFirst = false } = {}) {
   return async function pass({ lastPass = 50, wake = { at: 90 }, now = 200, ...more } = {}) {
     const { news = [edge.topic], dependencies = [edge], interrupted = false, store } = more;
     clock.time = now;
-    const triggers = [{ type: 'wake', edge: { ...edge, ...wake } }];
-    const wakeup = { causes: news, last: { at: lastPass, dependencies }, triggers, interrupted };
-    const reading = await read(freshnessIn(clock, wakeup)(edge), store);
+    const { triggers = [{ type: 'wake', edge: { ...edge, ...wake } }] } = more;
+    const stored = interrupted ? [] : dependencies;
+    const wakeup = { causes: news, last: { at: lastPass }, stored, triggers, interrupted };
+    const sharing = new Sharing(clock, wakeup);
+    sharing.sawObject('uid/2');
+    const reading = await read(sharing.freshnessOf(edge), store);
     return reading.version === '1' ? 'shared' : 'own';
   };
 }
+
+const edited = (changedAt, version) => ({
+  ...{ news: ['object'], dependencies: [] },
+  triggers: [{ type: 'changed', changedAt, version }],
+});
 
 describe("another reader's reading", () => {
   test.each([
@@ -54,11 +62,31 @@ describe("another reader's reading", () => {
       { dependencies: [] },
       'own',
     ],
+    ['is shared with an object that was made before it', edited(90, 'uid/2'), 'shared'],
+    ['is not with one that was made later', edited(150, 'uid/2'), 'own'],
+    ['is not with one that is newer than its message', edited(90, 'uid/1'), 'own'],
+    [
+      'is not with one whose message comes again',
+      { ...edited(90, 'uid/2'), interrupted: true },
+      'own',
+    ],
     ['is not after a crash', { interrupted: true }, 'own'],
     ['is not after 30 s', { now: 30_101 }, 'own'],
     ['is not with other credentials', { store: { identity: 'west' } }, 'own'],
   ])('%s', async (_, circumstances, expected) => {
     expect(await (await warmProcess())(circumstances)).toBe(expected);
+  });
+
+  test('that is too old is replaced once, for all who waited for it', async () => {
+    let reads = 0;
+    const clock = { time: 100, now: () => clock.time };
+    const read = async () => ({ bytes: Buffer.from('value'), version: String(++reads) });
+    const { values } = backendMaker(clock)({ locate: () => 'k', read });
+    await values.read({ key: 'k' }, undefined, { since: 100 });
+    clock.time = 200;
+    const freshness = { since: 150, announced: { version: '2', since: 50 } };
+    await Promise.all([1, 2, 3].map(() => values.read({ key: 'k' }, undefined, freshness)));
+    expect(reads).toBe(2);
   });
 
   test('is not shared if it failed', async () => {

@@ -24,6 +24,8 @@ const quick = {
       usage: usage({ 'sts:AssumeRole': 4, 'sqs:ReceiveMessage': 9 }, { 'GET a': 5, 'APPLY a': 1 }),
     },
   },
+  neighbours: { idleMs: [40], hungMs: [50, 60, 4000], rsaMs: [70] },
+  ...{ churnInvocations: 4, burstReconciles: 11, distant: {} },
   watcher: [{ objects: 10_000, watchingMiB: 90, listingMiB: [80, 95] }],
 };
 
@@ -31,7 +33,8 @@ test('what a run has not measured is null', () => {
   expect(figuresOf(quick)).toEqual({
     ...{ floorRatio: 0.5, latencyP50Ms: 20, latencyP99Ms: 400, fanOutReads: 9, restWrites: 1 },
     ...{ watcherMiB10k: 95, bundleKiB: 700, importRatio: 1.2 },
-    ...{ peerRatio: null, peerLatencyRatio: null, restCallRatio: null },
+    ...{ ledgerCallsPerObject: 0, churnInvocations: 4, neighbourRatio: 1.5, burstReconciles: 11 },
+    ...{ fanOutRatio: null, peerRatio: null, peerLatencyRatio: null, restCallRatio: null },
     ...{ busyLatencyRatio: null, watcherMiB100k: null, scaleRatio: null },
   });
 });
@@ -42,11 +45,18 @@ test('a ratio is to the better of the peer, and the scale is the worse of time a
     ...quick,
     firstSync: { ...quick.firstSync, peerTuned: syncs(20), peerDefault: syncs(80) },
     latency: { ...quick.latency, peerTuned: [[40]], peerDefault: [[10]] },
+    fanOut: { ...quick.fanOut, peerTuned: syncs(4), peerDefault: syncs(2) },
     rest: { ...quick.rest, peerTuned: resting(2000), peerDefault: resting(400) },
     largeSync: { objects: 10_000, seconds: 110, usage: reads(15_000) },
   });
   expect(figures).toMatchObject({
-    ...{ peerRatio: 2, peerLatencyRatio: 2, restCallRatio: 0.01, scaleRatio: 1.5 },
+    ...{
+      peerRatio: 2,
+      peerLatencyRatio: 2,
+      restCallRatio: 0.01,
+      scaleRatio: 1.5,
+      fanOutRatio: 0.5,
+    },
   });
 });
 

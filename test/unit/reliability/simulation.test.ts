@@ -13,6 +13,13 @@ describe('the simulation', () => {
     });
   });
 
+  test('every case holds', async () => {
+    expect(await node('reliability/simulation/main.ts', '--with-cases', '--seeds', '0')).toEqual({
+      status: 0,
+      output: expect.stringMatching(/^\d\d cases pass/),
+    });
+  });
+
   test('a child whose creation lands after it was pruned is pruned again', async () => {
     expect(await node('reliability/simulation/main.ts', '--seeds', '1', '--from', '209')).toEqual({
       status: 0,
@@ -41,7 +48,7 @@ describe('the simulation', () => {
   test('a seed fails once deduplication ids are reused', async () => {
     expect(await node('reliability/safeguards/main.ts', 'fresh-deduplication-ids')).toEqual({
       status: 0,
-      output: expect.stringMatching(/^fresh-deduplication-ids: Seed \d+ fails/),
+      output: expect.stringMatching(/^fresh-deduplication-ids: (Seed|Case) .* fails/),
     });
   });
 

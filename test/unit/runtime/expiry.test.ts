@@ -128,8 +128,8 @@ test('children that were made with no word of their time get it at the resync af
   }));
   expect(await it.rows()).toEqual([]);
   isUpgraded = true;
-  it.system.restartWatcher(0);
-  await it.until(60);
+  await it.editHub({ revision: 'upgraded' });
+  await it.until(100);
   it.stopHub();
   await it.expectEndAt(300);
 });

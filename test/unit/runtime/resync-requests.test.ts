@@ -11,20 +11,21 @@ afterEach(() => jest.useRealTimers());
 const answer = (status, body) => ({ status, body: Readable.from([JSON.stringify(body)]) });
 const emptyList = () => answer(200, { metadata: { resourceVersion: '1' }, items: [] });
 
-/** The seconds at which a new watcher asks for a resync, in its first 70. */
+/** The seconds at which a new watcher asks for the audit that follows a gap, in its first 70. */
 async function resyncTimes(listSecrets) {
   const [began, times, stop] = [Date.now(), [], new AbortController()];
   const watcher = new Watcher({
     ...{ clock: systemClock, random: systemRandom, log: { warn: () => undefined } },
     settings: WatcherSettings.parse({}),
     kinds: [ConfigMap, Secret],
+    lease: { namespace: 'n', name: 'outrigger' },
     async transport({ path, streaming }) {
       if (streaming) return new Promise(() => undefined);
       return path.includes('secrets') ? listSecrets() : emptyList();
     },
     async send(batch) {
       for (const { body } of batch) {
-        if (JSON.parse(body).type === 'resync') times.push(Math.floor((Date.now() - began) / 1000));
+        if (JSON.parse(body).audit === 'gap') times.push(Math.floor((Date.now() - began) / 1000));
       }
       return [];
     },

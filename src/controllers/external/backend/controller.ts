@@ -25,7 +25,7 @@ export function objectOpener(providers: readonly Provider[], openBackend: OpenBa
     openBackend(providerIn(object.spec.provider, providers), tenantOf(object, namespace, ctx));
 }
 
-/** Shows whether a backend can be reached, and makes the version checks of what is read through it. */
+/** Shows whether a backend can be reached, and opens it for the version checks of what is read through it. */
 export function backendController(
   name: string,
   kind: BackendKind,
@@ -37,6 +37,7 @@ export function backendController(
     reads: credentialKinds,
     requestsTokens: true,
     reconcile: (object, ctx) => reach(object, ctx, open),
+    openSource: async (object, namespace, ctx) => (await open(object, namespace, ctx)).values,
   });
 }
 
@@ -49,13 +50,10 @@ export async function reach(
   status?: { store: string };
   after?: number;
 }> {
-  const versionsTold = await ctx.refresh(
-    async (namespace) => (await open(object, namespace, ctx)).values,
-  );
   await namePatterns(object);
   try {
     const backend = await open(object, object.metadata.namespace, ctx);
-    if (versionsTold === 0) await backend.reach(ctx.signal);
+    await backend.reach(ctx.signal);
     const ready = { reason: 'Reached', message: `Reached ${backend.title}.` };
     return { ready, status: { store: backend.title }, after: await backend.keepAlive(ctx.signal) };
   } catch (error) {

@@ -41,10 +41,10 @@ export async function generate(inputs: GenerateInputs): Promise<Generated> {
   const { object, refresh, ctx } = inputs;
   const keepsNothing = object.spec.target.creationPolicy === 'None';
   // Most objects generate nothing, and are spared a look for a companion.
-  if (keepsNothing || !(expectsCompanion(object) || namesGenerator(object.spec))) {
-    const { rendered, batch } = await renderWith(newBatch(refresh), inputs);
-    if (keepsNothing || !batch) return { rendered, outdated: [], frozenCount: 0 };
-  }
+  const mayBePlain = keepsNothing || !(expectsCompanion(object) || namesGenerator(object.spec));
+  const trial = mayBePlain ? await renderWith(newBatch(refresh), inputs) : undefined;
+  if (trial && (keepsNothing || !trial.batch))
+    return { rendered: trial.rendered, outdated: [], frozenCount: 0 };
   const valuesIn: ValuesIn = (target) =>
     recover(
       target,
@@ -55,12 +55,12 @@ export async function generate(inputs: GenerateInputs): Promise<Generated> {
   if (inputs.adopted)
     return renderWith(await adoptedBatch(stored, inputs.adopted, inputs, valuesIn), inputs);
   const batch = stored ?? (await recoveredBatch(inputs, valuesIn));
-  return batch ? renderWith(renewedIfAsked(batch, object, refresh), inputs) : renderAnew(inputs);
+  if (batch) return renderWith(renewedIfAsked(batch, object, refresh), inputs);
+  return unlessLost(trial ?? (await renderWith(newBatch(refresh), inputs)), inputs);
 }
 
-async function renderAnew(inputs: GenerateInputs): Promise<Generated> {
-  const { object, refresh } = inputs;
-  const generated = await renderWith(newBatch(refresh), inputs);
+/** Refuses new values for an object that had some. */
+function unlessLost(generated: Generated, { object, refresh }: GenerateInputs): Generated {
   const isLost = hasGenerated(object) && (generated.batch ?? namesGenerator(object.spec));
   if (!isLost || refresh.isForcedSince(forceSyncsInStatus(object, refresh))) return generated;
   throw new TerminalError(

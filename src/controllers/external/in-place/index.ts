@@ -21,6 +21,7 @@ import { metadataOf } from '../generated/mark.ts';
 import { ExternalSecret, type SyncObject } from '../kinds/sync.ts';
 import { readerKinds, reconcile, type Dependencies, type Reconciled } from '../reconcile.ts';
 import type { TargetKind } from '../target/kinds.ts';
+import { Turns } from '../turns.ts';
 import { asOurs } from './as-ours.ts';
 import { explainedAs, failingAs, ourStatus, theirStatus } from './status.ts';
 import { isOurStore, storeControllers, esoCatalog, esoCatalogKinds } from './stores.ts';
@@ -30,6 +31,7 @@ const targetKinds: TargetKind[] = [Secret];
 
 export function esoKindControllers(clock: Clock, openBackend: OpenBackend): AnyController[] {
   const open = objectOpener(providers, openBackend);
+  const dependencies = { clock, open, turns: new Turns(clock) };
   const secrets = defineController({
     name: inPlaceController,
     kind: EsoSecret,
@@ -42,7 +44,7 @@ export function esoKindControllers(clock: Clock, openBackend: OpenBackend): AnyC
     requestsTokens: true,
     serves: (theirs, ctx) => isServed(theirs, ctx),
     async reconcile(theirs, ctx) {
-      const outcome = await failingAs(failure, () => sync(theirs, ctx, { clock, open }));
+      const outcome = await failingAs(failure, () => sync(theirs, ctx, dependencies));
       const { ready, stalled, status = {} } = outcome;
       const reason = ready?.reason === 'Deleted' ? 'SecretDeleted' : 'SecretSynced';
       return {
@@ -69,7 +71,7 @@ async function isServed(theirs: EsoSecret, ctx: Context<Kind>): Promise<boolean>
 async function sync(
   theirs: Live<EsoSecret>,
   ctx: Context<Kind>,
-  { clock, open }: Pick<Dependencies, 'clock' | 'open'>,
+  dependencies: Pick<Dependencies, 'clock' | 'open' | 'turns'>,
 ): Promise<Reconciled> {
   const ours = await asOurs(ExternalSecret, theirs);
   const adopts = (await hasItsSecret(theirs, ctx)) && { [adoptAnnotation]: 'true' };
@@ -79,8 +81,7 @@ async function sync(
     status: { ...ourStatus(theirs), observedGeneration: -1 },
   };
   return reconcile(object, ctx, {
-    clock,
-    open,
+    ...dependencies,
     targetKind: Secret,
     stored: theirs,
     catalog: esoCatalog(ctx),

@@ -1,5 +1,6 @@
 // How a sync shows in the status of ESO's objects.
 import { RetryableError, TerminalError, type Outcome } from '../../../shared/index.ts';
+import { Postponed } from '../../../shared/unstable.ts';
 import { jsonOf } from '../../../shared/util/json.ts';
 import type { EsoSecret } from '../eso/kinds.ts';
 import { SyncStatus } from '../kinds/sync.ts';
@@ -40,6 +41,7 @@ export async function failingAs<T>(reason: string, work: () => Promise<T>): Prom
   try {
     return await work();
   } catch (error) {
+    if (error instanceof Postponed) throw error;
     for (const Failure of [TerminalError, RetryableError]) {
       if (error instanceof Failure) throw new Failure(reason, explainedAs(reason, error).message);
     }

@@ -45,6 +45,8 @@ export function storeControllers(open: OpenObject): AnyController[] {
           const status = { capabilities: 'ReadOnly' };
           return { ready: { reason: 'Valid', message: ready.message }, status, after };
         }),
+      openSource: async (store, namespace, ctx) =>
+        (await open(await asOurs(ours, store), namespace, ctx)).values,
     }),
   );
 }

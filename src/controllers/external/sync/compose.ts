@@ -18,7 +18,7 @@ export interface Composed extends Omit<Assembled, 'data'> {
 }
 
 export async function compose(
-  { object: { spec }, ctx, target, refresh, catalog }: SyncInputs,
+  { object: { spec }, ctx, target, refresh, catalog, turn }: SyncInputs,
   fetched: Ingredients['fetched'],
   values: GeneratedValues,
 ): Promise<Composed> {
@@ -26,7 +26,7 @@ export async function compose(
   const warnings = new Set<string>();
   const stamps: Composed['stamps'] = [];
   const tools = {
-    templates: new Templates(values, {
+    templates: new Templates(values, turn, {
       now: () => Date.parse(refresh.time),
       keyedDigest: (inputs) => ctx.digest(...inputs),
     }),

@@ -3,6 +3,7 @@ import type { OpenObject } from '../backend/controller.ts';
 import type { Catalog } from '../catalog.ts';
 import type { SyncObject, SyncStatus } from '../kinds/sync.ts';
 import type { Target } from '../target/target.ts';
+import type { Turn } from '../turns.ts';
 import type { Refresh } from './refresh.ts';
 import type { SourceVersions } from './source-versions.ts';
 
@@ -16,6 +17,7 @@ export interface SyncInputs {
   /** What the last sync said, if it was of this target. */
   last: SyncStatus;
   versions: SourceVersions;
+  turn: Turn;
   catalog: Catalog;
   open: OpenObject;
   keyRefKinds: readonly Kind[];

@@ -5,7 +5,6 @@ import {
   Check,
   dependencyId,
   keyId,
-  ReconcileState,
   RecordedDependency,
   Timer,
   type Dependency,
@@ -14,11 +13,10 @@ import {
 } from '../../../shared/runtime/dependencies/records.ts';
 import type { CheckStore, DependencyIndex, TimerStore } from '../../../shared/runtime/ports.ts';
 import { digest } from '../../../shared/util/digest.ts';
-import type { Rows } from './rows.ts';
+import { lastEventKey, type Rows } from './rows.ts';
+import { loadState, pageOfStates, stateKey, stateRow } from './states.ts';
 import { queryAll, type Expectation, type Row, type RowKey } from './table.ts';
 
-const stateSortKey = 'memory';
-const MaybeState = ReconcileState.optional();
 const MaybeTime = z.number().optional();
 
 // The stored format calls a reconcile key `reader`.
@@ -29,9 +27,6 @@ const stored = ({ key, ...rest }: RecordedDependency | Timer): object => ({
 const dependencyIn = (row: Row): RecordedDependency =>
   RecordedDependency.parse({ ...row, key: row.reader });
 const timerIn = (row: Row): Timer => Timer.parse({ ...row, key: row.reader });
-
-/** A key's state and its timers share a partition, so that one query loads them. */
-const partitionOf = ({ pk }: Rows, key: ReconcileKey): string => pk('reader', keyId(key));
 
 /** `basis` stands for the settings and the code. `prepare` runs before each rebuild. */
 export function dependencyIndex(
@@ -48,29 +43,22 @@ export function dependencyIndex(
   const about = (sk: 'basis' | 'built' | 'namespaces'): RowKey => ({ pk: pk('cluster'), sk });
 
   return {
-    async load(key) {
-      const all = await queryAll(table, partitionOf(rows, key));
-      return {
-        state: MaybeState.parse(all.find(({ sk }) => sk === stateSortKey)),
-        timers: all.filter(({ sk }) => sk !== stateSortKey).map(timerIn),
-      };
-    },
-    record(key, state, kept, dropped) {
-      const stateKey = { pk: partitionOf(rows, key), sk: stateSortKey };
-      const puts = kept.map(rowOf);
+    load: (key) => loadState(rows, key),
+    states: (...query) => pageOfStates(rows, ...query),
+    record(key, state, changed, dropped) {
+      const puts = changed.map(rowOf);
       const deletes = dropped.map((dependency) => keyOf(key, dependency));
-      if (state) puts.push(row(stateKey, state));
-      else deletes.push(stateKey);
+      if (state) puts.push(stateRow(rows, key, state));
+      else deletes.push(stateKey(rows, key));
       return table.write(puts, deletes);
     },
     put: (dependencies) => table.write(dependencies.map(rowOf)),
-    get: (key, dependency) =>
-      table.get(keyOf(key, dependency)).then((found) => found && dependencyIn(found)),
     async page(topic, page) {
       const { rows: found, cursor } = await table.query(pk('edges', topic), page);
       return { items: found.map(dependencyIn), cursor };
     },
     all: async (topic) => (await queryAll(table, pk('edges', topic))).map(dependencyIn),
+    lastEventAt: async (topic) => MaybeTime.parse((await table.get(lastEventKey(topic)))?.at),
 
     async ensureBuilt(rebuild) {
       const wanted = { ...about('basis'), v: 1, basis: basis() };
@@ -101,13 +89,18 @@ export function dependencyIndex(
 }
 
 export function timerStore(rows: Rows): TimerStore {
-  const { table, cluster = '' } = rows;
+  const { table, pk, cluster = '' } = rows;
   const keyOf = ({ key, name }: Pick<Timer, 'key' | 'name'>): RowKey => ({
-    pk: partitionOf(rows, key),
+    pk: pk('reader', keyId(key)),
     sk: `timer#${name}`,
   });
   const rowOf = (timer: Timer): Row => ({ ...stored(timer), ...keyOf(timer), v: 1, cluster });
   return {
+    // Format v1 kept the key's state beside them.
+    of: async (key) =>
+      (await queryAll(table, pk('reader', keyId(key))))
+        .filter(({ sk }) => sk.startsWith('timer#'))
+        .map(timerIn),
     due: async (time, limit) => (await table.due(cluster, time, limit)).map(timerIn),
     put: (timers) => table.write(timers.map(rowOf)),
     add: (timer) => table.putIf(rowOf(timer), 'absent'),
@@ -119,25 +112,31 @@ export function timerStore(rows: Rows): TimerStore {
 }
 
 export function checkStore({ table, pk, row }: Rows): CheckStore {
-  const partition = ({ checker, everySeconds }: Round): string =>
-    pk('checks', keyId(checker), everySeconds);
+  const partition = ({ store, everySeconds }: Round): string => pk('checks', store, everySeconds);
+  // A store can list keys whose names begin alike in one call.
   const keyOf = (check: Check): RowKey => ({
     pk: partition(check),
-    sk: `${digest(dependencyId(check))}#${check.namespace ?? ''}`,
+    sk: `${check.ref.key.slice(0, 100)}#${digest(dependencyId(check)).slice(0, 16)}`,
   });
+  const rowOf = (check: Check): Row => {
+    const { topic, variant, ref, checker, namespace, stamp, stampedAt, verified } = check;
+    const rest = JSON.stringify({ topic, variant, ref, checker, namespace, stampedAt, verified });
+    return row(keyOf(check), { stamp, check: rest });
+  };
   const untouched = ({ stamp }: Check): Expectation => ({ attribute: 'stamp', value: stamp });
   return {
     async page(round, page) {
       const { rows, cursor } = await table.query(partition(round), page);
-      return { items: rows.map((each) => Check.parse(each)), cursor };
+      const checkIn = ({ stamp, check }: Row): Check =>
+        Check.parse({ ...round, stamp, ...JSON.parse(String(check)) });
+      return { items: rows.map(checkIn), cursor };
     },
-    put(checks) {
-      const rows = checks.map((check) => row(keyOf(check), check));
-      // A write may not name a row twice.
-      return table.write([...new Map(rows.map((each) => [each.pk + each.sk, each])).values()]);
-    },
-    verify: (check, verified) =>
-      table.putIf(row(keyOf(check), { ...check, verified }), untouched(check)),
+    // A write may not name a row twice.
+    put: (checks) =>
+      table.write([
+        ...new Map(checks.map(rowOf).map((each) => [each.pk + each.sk, each])).values(),
+      ]),
+    update: (check) => table.putIf(rowOf(check), untouched(check)),
     deleteIfSame: (check) => table.deleteIf(keyOf(check), untouched(check)),
   };
 }

@@ -27,6 +27,11 @@ export class Registry {
     return row && this.#valid(row);
   }
 
+  /** The cluster that had this queue when it was last looked up. */
+  lastNameOf(arn: string): string | undefined {
+    return this.#namesByQueue.get(arn);
+  }
+
   /** Throws if the entry is invalid, so that the cluster's messages wait for it to be fixed. */
   async ofQueue(arn: string): Promise<RegistryEntry | undefined> {
     const hasQueue = (row: Row | undefined): boolean => fieldOf(row?.queue, 'arn') === arn;

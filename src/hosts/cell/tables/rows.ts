@@ -16,7 +16,7 @@ export interface Tables {
   ledgerTable: Table;
   stateTable: Table;
   clock: Clock;
-  settings: Pick<Settings, 'rowLifetimeSeconds'>;
+  settings: Pick<Settings, 'rowLifetimeSeconds' | 'dependencyLifetimeSeconds'>;
 }
 
 export function rowsOf(
@@ -36,6 +36,14 @@ export function rowsOf(
     },
   };
 }
+
+/** For the dependency index and the checks, which are not written again while nothing changes. */
+export function indexRows({ ledgerTable, clock, settings }: Tables, cluster: string): Rows {
+  return rowsOf(ledgerTable, clock, cluster, settings.dependencyLifetimeSeconds);
+}
+
+/** Of the row that says when a source's last change event came. */
+export const lastEventKey = (topic: string): RowKey => ({ pk: `event#${topic}`, sk: 'last' });
 
 /** With no cluster, the rows that all share. */
 export function ledgerRows({ ledgerTable, clock, settings }: Tables, cluster?: string): Rows {

@@ -20,6 +20,8 @@ export interface RowPage {
 /** The little that the runtime asks of DynamoDB. Reads are consistent, except for `due`. */
 export interface Table {
   get(key: RowKey): Promise<Row | undefined>;
+  /** Those that exist, in no order. */
+  getAll(keys: readonly RowKey[]): Promise<Row[]>;
   query(pk: string, page?: PageRequest): Promise<RowPage>;
   /** In no order, and not atomic. */
   write(puts: readonly Row[], deletes?: readonly RowKey[]): Promise<void>;

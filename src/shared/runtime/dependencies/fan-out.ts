@@ -10,24 +10,35 @@ import { finishAll } from '../../util/waiting.ts';
 import type { Batch } from '../batch.ts';
 import type { FanOutRequest, Host } from '../ports.ts';
 import { unread } from './records.ts';
-import { indexTopic, listTopic, objectTopic, wholeObject } from './topics.ts';
+import { indexTopic, isClusterTopic, listTopic, objectTopic, wholeObject } from './topics.ts';
 
-/** Wakes one page of the keys that have not seen a version, and leaves the rest to another call. */
+/** Wakes one page of the keys that may not have seen a version, and leaves the rest to another call. */
 export async function fanOut(host: Host, request: FanOutRequest): Promise<void> {
   const { topic, variant, version, member, changedAt, at = host.clock.now() } = request;
   const page = { cursor: request.cursor, limit: host.settings.fanOutPageSize };
   const { items, cursor } = await host.dependencies.page(topic, page);
   const wakes = items
-    .filter((each) => each.version !== version && (variant ?? each.variant) === each.variant)
-    .filter((each) => !(request.fromCheck && each.version === unread))
+    .filter((each) => (variant ?? each.variant) === each.variant && mayLack(each.version, request))
     .map((each): Wake => {
-      const cause = { topic: member ?? topic, variant: each.variant, version, at, changedAt };
-      return { v: 1, type: 'wake', ...each.key, edge: cause };
+      // After a check, the key is to store its version anew even if it has acted on it.
+      const news = { version: request.fromCheck ? undefined : version, at, changedAt };
+      const edge = { topic: member ?? topic, variant: each.variant, ...news };
+      return { v: 1, type: 'wake', ...each.key, edge };
     });
   await Promise.all([
     host.queue.add(wakes),
     cursor !== undefined && host.queue.fanOut({ ...request, at, cursor }),
   ]);
+}
+
+/**
+ * An event wakes even a key that has its version: the key may be reading another just now, and the event
+ * may tell of the return to this one. A check or a repeated announcement leaves alone the keys that are backing off.
+ */
+export function mayLack(stored: string, request: FanOutRequest): boolean {
+  const { topic, version, isEvent, fromCheck } = request;
+  if (isEvent === true || isClusterTopic(topic)) return true;
+  return stored === unread ? !fromCheck && version === undefined : stored !== version;
 }
 
 /** Wakes those who read an object, and those whose lists or lookups it may have joined. */

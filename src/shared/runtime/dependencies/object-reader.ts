@@ -6,24 +6,48 @@ import type { Kind } from '../../kube/kind.ts';
 import type { Live, ObjectRef } from '../../kube/objects.ts';
 import { selectorText } from '../../kube/selectors.ts';
 import { keyOf, objectVersion, groupKindOf } from '../../messages/key.ts';
-import { dependencyId, type Dependency } from './records.ts';
-import { indexTopic, listTopic, objectTopic, wholeObject, withoutStatus } from './topics.ts';
+import { dependencyId, type Dependency, type SeenDependency } from './records.ts';
+import {
+  indexTopic,
+  listTopic,
+  objectIn,
+  objectTopic,
+  wholeObject,
+  withoutStatus,
+} from './topics.ts';
 import type { DependencyTracker } from './tracker.ts';
 
 const maxListings = 4;
+/** A key that has read more is likely to read them side by side anyway. */
+const mostPrefetched = 8;
 
 /** What one reconcile has read of its cluster. Each read stores its dependency first, and none outlives the reconcile. */
 export class ObjectReader {
   readonly #kube: Pick<Kube, 'get' | 'list'>;
   readonly #tracker: DependencyTracker;
+  readonly #fieldManager: string;
+  readonly #prefetched = new Map<string, Promise<Live | undefined>>();
   readonly #objects = new Map<string, Promise<Live | undefined>>();
   /** The topics of what the controller has seen, as against what was read to apply its children. */
   readonly #consulted = new Set<string>();
   #outdated = false;
 
-  constructor(kube: Pick<Kube, 'get' | 'list'>, tracker: DependencyTracker) {
+  constructor(kube: Pick<Kube, 'get' | 'list'>, tracker: DependencyTracker, fieldManager: string) {
     this.#kube = kube;
     this.#tracker = tracker;
+    this.#fieldManager = fieldManager;
+  }
+
+  /** Starts to read the objects among these dependencies, which must be in the index, before they are asked for. */
+  prefetch(dependencies: readonly Dependency[], kinds: readonly Kind[]): void {
+    for (const dependency of dependencies.length > mostPrefetched ? [] : dependencies) {
+      const object = objectIn(dependency.topic, kinds);
+      if (!object) continue;
+      const reading = this.#kube.get(object.kind, object.ref);
+      // Whoever asks for it gets the failure.
+      reading.catch(() => undefined);
+      this.#prefetched.set(dependencyId(dependency) + object.kind.apiVersion, reading);
+    }
   }
 
   /** For an apply, to which status is nothing. It builds on what the controller saw, if it looked. */
@@ -65,10 +89,8 @@ export class ObjectReader {
   written(kind: Kind, ref: ObjectRef, base: string | undefined, result: Live | undefined): void {
     for (const variant of [wholeObject, withoutStatus]) {
       const dependency = onObject(kind, ref, variant);
-      if (
-        base !== undefined &&
-        this.#tracker.wrote(dependency, base, objectVersion(result?.metadata))
-      ) {
+      this.#prefetched.delete(dependencyId(dependency) + kind.apiVersion);
+      if (this.#tracker.wrote(dependency, base, this.#sightOf(result))) {
         this.#objects.set(dependencyId(dependency), Promise.resolve(result));
       } else this.#objects.delete(dependencyId(dependency));
     }
@@ -94,13 +116,21 @@ export class ObjectReader {
     const dependency = onObject(kind, ref, variant);
     const read = async (): Promise<Live | undefined> => {
       await this.#tracker.announce([dependency]);
-      const live = await this.#kube.get(kind, ref);
-      this.#tracker.saw(dependency, objectVersion(live?.metadata));
+      const prefetched = this.#prefetched.get(dependencyId(dependency) + kind.apiVersion);
+      const live = await (prefetched ?? this.#kube.get(kind, ref));
+      this.#tracker.saw(dependency, this.#sightOf(live));
       return live;
     };
     const reading = this.#objects.get(dependencyId(dependency)) ?? read();
     this.#objects.set(dependencyId(dependency), reading);
     return reading;
+  }
+
+  #sightOf(live: Live | undefined): Pick<SeenDependency, 'version' | 'isManaged'> {
+    const isManaged = live?.metadata.managedFields?.some(
+      ({ manager }) => manager === this.#fieldManager,
+    );
+    return { version: objectVersion(live?.metadata), isManaged: isManaged === true || undefined };
   }
 
   async #matches(
@@ -123,9 +153,8 @@ export class ObjectReader {
       const covered = members.every((member) => tracker.isAnnounced(member));
       await tracker.announce(members);
       if (!covered) continue;
-      for (const membership of memberships) tracker.saw(membership, 'listed');
-      for (const { metadata } of objects)
-        tracker.saw(onObject(kind, metadata), objectVersion(metadata));
+      for (const membership of memberships) tracker.saw(membership, { version: 'listed' });
+      for (const live of objects) tracker.saw(onObject(kind, live.metadata), this.#sightOf(live));
       return objects;
     }
     throw new RetryableError('ListUnsettled', `New ${kind.plural} keep appearing in the list.`);

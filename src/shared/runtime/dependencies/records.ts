@@ -9,12 +9,12 @@ export function keyId({ controller, object }: ReconcileKey): string {
   return `${controller}#${keyText(object)}`;
 }
 
-/** The version checks that one object makes together, since they share an interval. */
-export const Round = z.object({
-  checker: ReconcileKey.extend({ object: Key }),
-  everySeconds: z.number(),
-});
+/** The version checks that are made together: those of one credential for one store, at one interval. */
+export const Round = z.object({ store: z.string(), everySeconds: z.number() });
 export type Round = z.infer<typeof Round>;
+
+/** The object whose controller opens a store. */
+const Checker = ReconcileKey.extend({ object: Key });
 
 const SourceRef = z.object({
   key: z.string(),
@@ -29,7 +29,8 @@ const SourceRef = z.object({
 export const Dependency = z.object({
   topic: z.string(),
   variant: z.string(),
-  check: Round.extend({ ref: SourceRef }).optional(),
+  /** Without a `store`, as in format v1, it belongs to no round. */
+  check: Round.partial({ store: true }).extend({ checker: Checker, ref: SourceRef }).optional(),
 });
 export type Dependency = z.infer<typeof Dependency>;
 
@@ -46,13 +47,27 @@ export const unread = 'unread';
 export const RecordedDependency = Dependency.extend({ key: ReconcileKey, version: z.string() });
 export type RecordedDependency = z.infer<typeof RecordedDependency>;
 
+/** A dependency as a reconcile has left it. */
+export const SeenDependency = Dependency.extend({
+  version: z.string().default(unknown),
+  /** For a source: the reconcile has acted on every change that was made before this time. */
+  readAt: z.number().optional(),
+  /** For an object: it has the key's field manager, so the watcher tells of others' changes unasked. */
+  isManaged: z.boolean().optional(),
+});
+export type SeenDependency = z.infer<typeof SeenDependency>;
+
 /** What a key's last reconcile left for its next. */
 export const ReconcileState = z.object({
-  dependencies: z.array(Dependency),
+  dependencies: z.array(SeenDependency),
   /** The versions of its own object that it has acted on. */
   seen: z.array(z.string()),
   /** When it ended. */
-  at: z.number().optional(),
+  at: z.number(),
+  /** When all its dependencies were last stored. They expire, and most reconciles store only what has changed. */
+  storedAt: z.number(),
+  /** It has left a timer running, so the next reconcile must look for timers. */
+  hasTimers: z.boolean().optional(),
   /** Reconciles in a row that are to be retried. */
   failures: z.number(),
   /** What its last reconcile failed with. Where there is no condition to tell, this spares a second Event. */
@@ -75,20 +90,26 @@ export const Timer = z.object({
       everySeconds: z.number(),
       cursor: z.string().optional(),
       failures: z.number().optional(),
+      /** When it last began with its first page. */
+      beganAt: z.number().optional(),
+      /** No answer from before this time will do. */
+      since: z.number().optional(),
     })
     .optional(),
 });
 export type Timer = z.infer<typeof Timer>;
 
-/** That readers in a namespace want a source checked in a round. */
+/** That a source is to be checked in a round. */
 export const Check = Round.extend({
   topic: z.string(),
   variant: z.string(),
   ref: SourceRef,
+  /** These two are of one of its readers, and say how to open the store. */
+  checker: Checker,
   namespace: z.string().optional(),
   /** New whenever a reader's dependency changes, which also clears `verified`. */
   stamp: z.string(),
-  stampedAt: z.number().optional(),
+  stampedAt: z.number(),
   /** The version that all the readers were found to have. While it is current, no dependency is read. */
   verified: z.string().optional(),
 });

@@ -1,6 +1,8 @@
 // The names of what a dependency can be on.
 import { digest } from '../../util/digest.ts';
 import { keyText, kindText, type Key, groupKindOf } from '../../messages/key.ts';
+import type { Kind } from '../../kube/kind.ts';
+import { refIn, type ObjectRef } from '../../kube/objects.ts';
 import type { Index } from '../../kit/define-index.ts';
 
 export const objectTopic = (key: Key): string => `object/${keyText(key)}`;
@@ -12,6 +14,19 @@ export const listTopic = (kind: Pick<Key, 'group' | 'kind'>, namespace?: string)
 
 export function indexTopic({ name, kind }: Index, key: string, namespace?: string): string {
   return `index/${kindText(groupKindOf(kind))}/${namespace ?? '*'}/${digest(name, key)}`;
+}
+
+/** Whether it is a topic of the watcher's events. */
+export const isClusterTopic = (topic: string): boolean => /^(object|list|index)\//.test(topic);
+
+/** The object that a topic names, if it is of one of these kinds. */
+export function objectIn(
+  topic: string,
+  kinds: readonly Kind[],
+): { kind: Kind; ref: ObjectRef } | undefined {
+  const [sort, text, ...ref] = topic.split('/');
+  const kind = kinds.find((each) => kindText(groupKindOf(each)) === text);
+  return sort === 'object' && kind ? { kind, ref: refIn(ref.join('/')) } : undefined;
 }
 
 export const sourceTopic = (location: string): string => `source/${location}`;

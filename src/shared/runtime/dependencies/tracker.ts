@@ -7,31 +7,39 @@ import {
   unread,
   type Dependency,
   type ReconcileKey,
-  type RecordedDependency,
+  type SeenDependency,
 } from './records.ts';
 
 type Store = Pick<DependencyIndex, 'put'>;
+type Sight = Omit<SeenDependency, keyof Dependency>;
 
 /** A key's dependencies are stored together, and a host need take no more than 400 KB. */
 const maxDependencyBytes = 350_000;
 
 /**
- * The dependencies of one reconcile. Each is stored as `unknown` before its read, and gets its version
- * only after the reconcile. So a change in between always finds a version that differs from its own.
+ * The dependencies of one reconcile. Each is in the index before its read, so any later change wakes the
+ * key. That wake-up is handled only after this reconcile has been recorded.
  */
 export class DependencyTracker {
   readonly #index: Store;
   readonly #key: ReconcileKey;
   readonly #previous: Map<string, Dependency>;
-  readonly #current = new Map<string, RecordedDependency>();
-  readonly #stored = new Map<string, Promise<void>>();
+  readonly #current = new Map<string, SeenDependency>();
+  readonly #stored: Map<string, Promise<void>>;
   readonly #passing = new Map<string, Dependency>();
   #bytes = 0;
 
-  constructor(index: Store, key: ReconcileKey, previous: readonly Dependency[]) {
+  /** `stored` are those of `previous` that are known to be in the index. */
+  constructor(
+    index: Store,
+    key: ReconcileKey,
+    previous: readonly Dependency[],
+    stored: readonly Dependency[],
+  ) {
     this.#index = index;
     this.#key = key;
     this.#previous = new Map(previous.map((dependency) => [dependencyId(dependency), dependency]));
+    this.#stored = new Map(stored.map((each) => [dependencyId(each), Promise.resolve()]));
   }
 
   /** A reconcile mostly reads what the last one did, so those are all announced in one call. */
@@ -50,36 +58,48 @@ export class DependencyTracker {
   }
 
   /** Two different sights of one thing leave it unknown which the controller acted on. */
-  saw(dependency: Dependency, version: string): void {
-    const recorded = this.#current.get(dependencyId(dependency));
-    if (recorded)
-      recorded.version = [unread, version].includes(recorded.version) ? version : unknown;
+  saw(dependency: Dependency, sight: Sight): void {
+    const seen = this.#current.get(dependencyId(dependency));
+    if (seen?.version === unread) Object.assign(seen, sight);
+    else if (seen && seen.version !== sight.version) this.lostSightOf(dependency);
+  }
+
+  /** Any event will now be news. */
+  lostSightOf(dependency: Dependency): void {
+    const seen = this.#current.get(dependencyId(dependency));
+    if (seen) Object.assign(seen, { version: unknown, isManaged: undefined });
   }
 
   /** Returns whether the write was conditional on the version that we saw, and so is no news. */
-  wrote(dependency: Dependency, base: string, version: string): boolean {
-    const recorded = this.#current.get(dependencyId(dependency));
-    if (recorded?.version !== base) return false;
-    recorded.version = version;
-    return true;
+  wrote(dependency: Dependency, base: string | undefined, result: Sight): boolean {
+    const seen = this.#current.get(dependencyId(dependency));
+    if (!seen) return false;
+    const isGuarded = seen.version === base;
+    Object.assign(seen, isGuarded ? result : { isManaged: undefined });
+    return isGuarded;
   }
 
   dropOnSuccess(dependency: Dependency): void {
     this.#passing.set(dependencyId(dependency), dependency);
   }
 
-  /** A reconcile that failed may not have got as far as all that it needs, so it drops none. */
-  end(failed: boolean): { kept: RecordedDependency[]; dropped: Dependency[] } {
-    for (const [id, dependency] of failed ? [] : this.#passing) {
+  /** All that the reconcile has read or tried to. */
+  get current(): SeenDependency[] {
+    return [...this.#current.values()];
+  }
+
+  /** A reconcile that was cut short may not have got as far as all that it needs, so it drops none. */
+  end(isCutShort: boolean): { kept: SeenDependency[]; dropped: Dependency[] } {
+    for (const [id, dependency] of isCutShort ? [] : this.#passing) {
       this.#current.delete(id);
       this.#previous.set(id, dependency);
     }
     const left = [...this.#previous].filter(([id]) => !this.#current.has(id)).map(([, old]) => old);
-    const unreached = failed ? left.filter((dependency) => this.#fits(dependency)) : [];
-    const all = [...this.#current.values(), ...unreached.map((old) => this.#at(old, unread))];
+    const unreached = new Set(isCutShort ? left.filter((each) => this.#fits(each)) : []);
+    const all = [...this.current, ...Array.from(unreached, (old) => at(old, unread))];
     return {
       kept: all.map((each) => (each.version === unread ? { ...each, check: undefined } : each)),
-      dropped: left.filter((dependency) => !unreached.includes(dependency)),
+      dropped: left.filter((dependency) => !unreached.has(dependency)),
     };
   }
 
@@ -92,22 +112,22 @@ export class DependencyTracker {
         `The names of all that one reconcile reads may take ${limit}. Split the object in two.`,
       );
     }
-    this.#current.set(dependencyId(dependency), this.#at(dependency, unread));
+    this.#current.set(dependencyId(dependency), at(dependency, unread));
   }
 
-  #fits(dependency: Dependency): boolean {
-    this.#bytes += Buffer.byteLength(JSON.stringify(dependency));
+  #fits({ topic, variant, check }: Dependency): boolean {
+    this.#bytes += Buffer.byteLength(JSON.stringify({ topic, variant, check }));
     return this.#bytes <= maxDependencyBytes;
   }
 
   async #store(dependencies: readonly Dependency[]): Promise<void> {
     const fresh = dependencies.filter((dependency) => !this.isAnnounced(dependency));
-    const write = this.#index.put(fresh.map((dependency) => this.#at(dependency, unknown)));
+    const write = this.#index.put(fresh.map((each) => ({ ...at(each, unknown), key: this.#key })));
     for (const dependency of fresh) this.#stored.set(dependencyId(dependency), write);
     await Promise.all(dependencies.flatMap((each) => this.#stored.get(dependencyId(each)) ?? []));
   }
+}
 
-  #at({ topic, variant, check }: Dependency, version: string): RecordedDependency {
-    return { topic, variant, check, key: this.#key, version };
-  }
+function at({ topic, variant, check }: Dependency, version: string): SeenDependency {
+  return { topic, variant, check, version };
 }

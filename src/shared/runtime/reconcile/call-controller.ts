@@ -18,7 +18,7 @@ export async function callController<T>(
   const work = (): Awaitable<T> => call(run.controller.kind.parse(structuredClone(object)));
   try {
     return await untilAborted(run.signal, async () =>
-      unlessBusy(run.host.settings.busySeconds, work),
+      run.controller.isUnguarded ? work() : unlessBusy(run.host.settings.busySeconds, work),
     );
   } catch (error) {
     run.hasControllerThrown = true;

@@ -4,7 +4,6 @@ import type {
   Context,
   GetOptions,
   ListQuery,
-  OpenSource,
   Permit,
   ReadOptions,
 } from '../../kit/context.ts';
@@ -140,10 +139,6 @@ export class ReconcileContext implements Context<Readable, Permit> {
     options: ReadOptions = {},
   ): Promise<Reading<V> | undefined> {
     return (await readSource(this.#run, source, ref, options)).reading;
-  }
-
-  refresh(open: OpenSource): Promise<number> {
-    return this.#run.checks.run(open);
   }
 
   /** Only a write that was conditional on what the reconcile saw can be known to hide nobody else's. */

@@ -27,6 +27,7 @@ export class Primary {
     this.generation = live.metadata.generation;
     this.live = live;
     run.seen.push(objectVersion(live.metadata));
+    run.sharing.sawObject(objectVersion(live.metadata));
   }
 
   get hasFinalizer(): boolean {

@@ -1,9 +1,12 @@
 // One reconcile, from top to bottom: message → key → load → run the controller → apply → record.
 import type { AnyOutcome } from '../../kit/controller.ts';
+import { readableKinds } from '../../kit/declarations.ts';
 import { RetryableError } from '../../kit/errors.ts';
 import { KubeError } from '../../kube/errors.ts';
 import type { Live } from '../../kube/objects.ts';
 import type { Batch } from '../batch.ts';
+import { withInterest } from '../dependencies/interest.ts';
+import { isSourceTopic } from '../dependencies/topics.ts';
 import type { Extension, ReconcileHooks } from '../extension.ts';
 import { isNoLongerServed } from '../namespace-scope.ts';
 import { Reporter } from '../reporting/reporter.ts';
@@ -28,12 +31,15 @@ export async function reconcile(
 ): Promise<void> {
   // The messages are only hints. Skip the reconcile if these versions have been handled already.
   const key = { controller: request.controller.name, object: request.object };
-  const wakeup = await loadWakeup(batch.host, key, request.triggers, request.interrupted);
+  const wakeup = await loadWakeup(batch, key, request.triggers, request.interrupted);
   if (wakeup.causes.length === 0 && !wakeup.interrupted) return;
 
   // From here on, a change to anything that the last reconcile read wakes the key again.
   const run = new Reconcile(batch, request.controller, key, wakeup);
   await run.tracker.announcePrevious();
+  // A change of a source leaves all else as it was, so the same objects will be read.
+  if (wakeup.causes.every(isSourceTopic))
+    run.objects.prefetch(wakeup.stored, readableKinds(request.controller));
 
   const hooks = extensions.flatMap((each) => each.onReconcile?.(run) ?? []);
   const result = key.object.hub
@@ -41,7 +47,7 @@ export async function reconcile(
     : await reconcileObject(run, extensions, hooks).catch((error: unknown) =>
         unreported(run, error),
       );
-  await record(run, hooks, result);
+  await record(run, hooks, result && (await withInterest(run, result)));
 }
 
 /** Returns nothing if the object is gone, or the controller is done with it for good. */

@@ -1,21 +1,19 @@
 import { createHmac } from 'node:crypto';
 import type { AnyController } from '../../kit/controller.ts';
 import { siblingsOf, type App } from '../../kit/declarations.ts';
-import type { Freshness } from '../../kit/source.ts';
 import { Secret } from '../../kube/built-in.ts';
 import { KubeClient, type Kube } from '../../kube/client.ts';
 import { sameKind } from '../../kube/kind.ts';
 import { keyText, type Key } from '../../messages/key.ts';
 import { withFields } from '../../util/system.ts';
 import type { Batch } from '../batch.ts';
-import { freshnessIn } from '../dependencies/freshness.ts';
+import { Sharing } from '../dependencies/freshness.ts';
 import { ObjectReader } from '../dependencies/object-reader.ts';
 import type { Dependency, ReconcileKey } from '../dependencies/records.ts';
 import { DependencyTracker } from '../dependencies/tracker.ts';
 import type { Clusters, Host } from '../ports.ts';
 import { Audit } from '../reporting/audit.ts';
 import type { EventNote } from '../reporting/events.ts';
-import { DueChecks } from '../scheduling/checks.ts';
 import type { Deadline } from '../scheduling/deadline.ts';
 import { childManagerOf } from './field-managers.ts';
 import { noWakeup, type Wakeup } from './wakeup.ts';
@@ -30,7 +28,7 @@ export interface RunOptions<Client extends Kube> {
   kube: Client;
   /** In place of `kube.get`. */
   sharedGet?: Kube['get'];
-  deadline: Pick<Deadline, 'work' | 'checks'>;
+  deadline: Pick<Deadline, 'startedAt' | 'work'>;
   /** Without one it is a dry run, whose reads leave no dependency. */
   wakeup?: Wakeup;
 }
@@ -44,6 +42,8 @@ export class Run<Client extends Kube = Kube> {
   readonly siblings: readonly AnyController[];
   readonly key: ReconcileKey;
   readonly wakeup: Wakeup;
+  /** The cluster's settings are no older than this. */
+  readonly startedAt: number;
   readonly isDryRun: boolean;
   readonly kube: Client;
   /** Aborts when the controller has run out of time. */
@@ -52,11 +52,11 @@ export class Run<Client extends Kube = Kube> {
   readonly fieldManager: string;
   readonly tracker: DependencyTracker;
   readonly objects: ObjectReader;
-  readonly checks: DueChecks;
   readonly audit: Audit;
-  /** To be asked once the dependency has been announced. */
-  readonly freshness: (dependency: Dependency) => Freshness;
+  readonly sharing: Sharing;
 
+  /** The shared readings that were begun before their dependency was stored. */
+  readonly earlyReadings: { dependency: Dependency; begun: number }[] = [];
   readonly enqueued = new Map<string, Key>();
   /** When an extension wants the key reconciled again. */
   requeueAt = Infinity;
@@ -74,16 +74,17 @@ export class Run<Client extends Kube = Kube> {
     this.siblings = siblingsOf(controller, app);
     this.key = key;
     this.wakeup = wakeup;
+    this.startedAt = deadline.startedAt;
     this.isDryRun = !options.wakeup;
     this.kube = kube;
     this.signal = deadline.work;
     this.fieldManager = childManagerOf(controller.name, key.object);
     const index = this.isDryRun ? { put: () => Promise.resolve() } : host.dependencies;
-    this.tracker = new DependencyTracker(index, key, wakeup.dependencies);
-    this.objects = new ObjectReader({ get, list: (...query) => kube.list(...query) }, this.tracker);
-    this.checks = new DueChecks(host, wakeup.dueTimers, deadline.checks);
+    this.tracker = new DependencyTracker(index, key, wakeup.dependencies, wakeup.stored);
+    const reads = { get, list: kube.list.bind(kube) };
+    this.objects = new ObjectReader(reads, this.tracker, this.fieldManager);
     this.audit = new Audit(host, wakeup.causes, wakeup.changedAt);
-    this.freshness = freshnessIn(host.clock, wakeup);
+    this.sharing = new Sharing(host.clock, wakeup);
     this.sawValues = sameKind(controller.kind, Secret);
   }
 
@@ -110,9 +111,12 @@ export class Reconcile extends Run<KubeClient> {
   readonly deadline: Deadline;
   /** Outlasts the controller's client, so that running out of time can be reported too. */
   readonly statusKube: KubeClient;
+  readonly publishInterest: Batch['publishInterest'];
   readonly events: EventNote[] = [];
   /** The versions of the object that hold nothing but what this read and wrote. Their events are no news. */
   readonly seen: string[] = [];
+  /** The controller has put its work off before it was done. */
+  isPostponed = false;
 
   constructor(batch: Batch, controller: AnyController, key: ReconcileKey, wakeup: Wakeup) {
     const { clusters, app, transport, sharedGet, deadline } = batch;
@@ -127,15 +131,19 @@ export class Reconcile extends Run<KubeClient> {
     const kube = new KubeClient(transport, deadline.work);
     super({ host, clusters, app, controller, key, kube, sharedGet, deadline, wakeup });
     this.deadline = deadline;
+    this.publishInterest = batch.publishInterest;
     this.statusKube = new KubeClient(transport, deadline.report);
   }
 
   /** A write of an earlier reconcile may still land. Another reconcile follows once it no longer can. */
   get isUnsettled(): boolean {
-    const { interrupted, timers, dueTimers } = this.wakeup;
-    return (
-      interrupted || timers.some((each) => each.name === 'settle' && !dueTimers.includes(each))
-    );
+    return this.wakeup.interrupted || this.awaitsSettling;
+  }
+
+  /** An earlier reconcile's settle timer is still running. */
+  get awaitsSettling(): boolean {
+    const { timers, dueTimers } = this.wakeup;
+    return timers.some((each) => each.name === 'settle' && !dueTimers.includes(each));
   }
 
   /** A write of this reconcile, or of the one that it repeats, may still land. */

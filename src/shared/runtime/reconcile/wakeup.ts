@@ -1,15 +1,18 @@
 import type { AnyController } from '../../kit/controller.ts';
 import type { Changed, Wake } from '../../messages/cluster-message.ts';
 import { covers, type KeyWithHub } from '../../messages/key.ts';
-import type {
-  Dependency,
-  ReconcileKey,
-  ReconcileState,
-  RecordedDependency,
-  Timer,
+import type { Batch } from '../batch.ts';
+import {
+  dependencyId,
+  keyId,
+  type Dependency,
+  type ReconcileKey,
+  type ReconcileState,
+  type SeenDependency,
+  type Timer,
 } from '../dependencies/records.ts';
 import { isObjectTopic } from '../dependencies/topics.ts';
-import type { Host } from '../ports.ts';
+import { rings } from '../scheduling/timers.ts';
 
 export type Trigger = Changed | Wake;
 
@@ -33,6 +36,8 @@ export interface Wakeup extends Pick<ReconcileRequest, 'triggers' | 'interrupted
   last?: ReconcileState;
   /** Those of the last reconcile, and any that woke the key but that a crash kept out of `last`. */
   dependencies: Dependency[];
+  /** Those that the index is known to hold as the last reconcile left them: all or none. */
+  stored: SeenDependency[];
   timers: Timer[];
   dueTimers: Timer[];
 }
@@ -44,6 +49,7 @@ export const noWakeup: Wakeup = {
   causes: [],
   changedAt: Infinity,
   dependencies: [],
+  stored: [],
   timers: [],
   dueTimers: [],
 };
@@ -53,56 +59,77 @@ export const noWakeup: Wakeup = {
  * reconcile has been recorded, so this recognises the echo of the key's own writes.
  */
 export async function loadWakeup(
-  { dependencies, clock }: Host,
+  batch: Pick<Batch, 'host' | 'preloaded'>,
   key: ReconcileKey,
   triggers: readonly Trigger[],
   interrupted: boolean,
 ): Promise<Wakeup> {
+  const { clock } = batch.host;
   const startedAt = clock.now();
   const wakes = triggers.filter((trigger) => trigger.type === 'wake');
-  const [{ state: last, timers }, named] = await Promise.all([
-    dependencies.load(key),
-    Promise.all(wakes.map(async ({ edge }) => edge && dependencies.get(key, edge))),
-  ]);
-  // Any wake-up of its name rings a timer that is due, or setting it anew could put it off for ever.
-  const rings = (timer: Timer, wake: Wake): boolean =>
-    wake.timer?.name === timer.name && (wake.timer.at === timer.at || timer.at <= clock.now());
+  const { last, timers } = await load(batch, key, interrupted || wakes.some(({ timer }) => timer));
+  const seen = new Map(last?.dependencies.map((each) => [dependencyId(each), each]));
 
   const causeIn = (trigger: Trigger): string | undefined => {
     if (trigger.type === 'changed') {
-      return last?.seen.some((seen) => covers(seen, trigger.version)) ? undefined : 'object';
+      return last?.seen.some((each) => covers(each, trigger.version)) ? undefined : 'object';
     }
     if (trigger.timer) {
-      return timers.some((timer) => rings(timer, trigger))
+      return timers.some((timer) => rings(timer, trigger, clock.now()))
         ? `timer/${trigger.timer.name}`
         : undefined;
     }
-    if (!trigger.edge) return trigger.request ? 'request' : 'resync';
-    return isHandled(trigger.edge, named[wakes.indexOf(trigger)]) ? undefined : trigger.edge.topic;
+    const { edge } = trigger;
+    if (!edge) return trigger.request ? 'request' : 'resync';
+    return isHandled(edge, seen.get(dependencyId(edge))) ? undefined : edge.topic;
   };
 
+  const causes = [...new Set(triggers.flatMap((trigger) => causeIn(trigger) ?? []))];
+  const strays = wakes.flatMap(({ edge }) =>
+    edge && !seen.has(dependencyId(edge)) ? { topic: edge.topic, variant: edge.variant } : [],
+  );
+  const wakeup = { startedAt, triggers, interrupted, last, timers, causes };
   return {
-    startedAt,
-    triggers,
-    interrupted,
-    last,
-    timers,
+    ...wakeup,
     dueTimers: timers.filter(
-      (timer) => timer.at <= clock.now() || wakes.some((wake) => rings(timer, wake)),
+      (timer) => timer.at <= clock.now() || wakes.some((wake) => rings(timer, wake, clock.now())),
     ),
-    dependencies: [...(last?.dependencies ?? []), ...named.flatMap((each) => each ?? [])],
-    causes: [...new Set(triggers.flatMap((trigger) => causeIn(trigger) ?? []))],
+    dependencies: [...seen.values(), ...strays],
+    stored: isIndexInDoubt(wakeup) ? [] : [...seen.values()],
     changedAt: Math.min(...triggers.filter(causeIn).map(timeOf)),
   };
 }
 
-function isHandled(
-  { topic, version }: NonNullable<Wake['edge']>,
-  recorded: RecordedDependency | undefined,
+/** Most keys have no timer, and are spared the look. */
+async function load(
+  { host, preloaded }: Pick<Batch, 'host' | 'preloaded'>,
+  key: ReconcileKey,
+  needsTimers: boolean,
+): Promise<Pick<Wakeup, 'last' | 'timers'>> {
+  const [last, timers] = await Promise.all([
+    preloaded?.get(keyId(key)) ?? host.dependencies.load(key),
+    needsTimers ? host.timers.of(key) : undefined,
+  ]);
+  return { last, timers: timers ?? (last?.hasTimers ? await host.timers.of(key) : []) };
+}
+
+/** A record is not atomic. Part of one may have been lost, or may land late. A resync repairs whatever else. */
+export function isIndexInDoubt({
+  interrupted,
+  timers,
+  causes,
+}: Pick<Wakeup, 'interrupted' | 'timers' | 'causes'>): boolean {
+  return interrupted || timers.some(({ name }) => name === 'settle') || causes.includes('resync');
+}
+
+export function isHandled(
+  { topic, version, at = Infinity }: NonNullable<Wake['edge']>,
+  seen: SeenDependency | undefined,
 ): boolean {
-  if (version === undefined || !recorded) return false;
-  // Only the versions of objects have an order.
-  return isObjectTopic(topic) ? covers(recorded.version, version) : recorded.version === version;
+  if (!seen) return false;
+  // Only the versions of objects have an order. A source's wake-up is superseded by any later reading.
+  if (isObjectTopic(topic)) return version !== undefined && covers(seen.version, version);
+  return seen.version === version || (seen.readAt ?? 0) > at;
 }
 
 function timeOf(trigger: Trigger): number {

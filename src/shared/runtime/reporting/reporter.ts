@@ -1,6 +1,7 @@
 import type { InventoryEntry } from '../../apply/inventory.ts';
 import type { AnyOutcome } from '../../kit/controller.ts';
 import { conditionType } from '../../kit/declarations.ts';
+import { Postponed } from '../../kit/errors.ts';
 import { stackFrames } from '../../util/errors.ts';
 import type { Primary } from '../reconcile/primary.ts';
 import type { Reconcile } from '../reconcile/run.ts';
@@ -51,6 +52,11 @@ export class Reporter {
   async fail(error: unknown): Promise<Result> {
     const { host, signal, wakeup, sawValues, hasControllerThrown } = this.#run;
     for (const each of this.#primary.hooks) each.onFailure?.(this.#primary.live);
+    if (error instanceof Postponed) {
+      this.#run.isPostponed = true;
+      const { reason, message, seconds: after } = error;
+      return { state: 'progressing', reason, message, after };
+    }
     const result = resultOfError(signal.aborted ? signal.reason : error, sawValues);
     if (result.reason === 'ControllerError')
       host.log.error(result.message, { stack: stackFrames(error) });

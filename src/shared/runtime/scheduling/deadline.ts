@@ -4,7 +4,9 @@ import type { Clock } from '../../util/system.ts';
 
 /** An invocation's time, in stages, so that what runs out of it can still be reported and retried. */
 export interface Deadline {
-  /** Ends version checks, in time for their controller to act on what they found. */
+  /** Nothing was read for the invocation before this time. */
+  startedAt: number;
+  /** Ends version checks, in time to act on what they found. */
   checks: AbortSignal;
   /** Ends the controllers' work. */
   work: AbortSignal;
@@ -27,6 +29,7 @@ export function startDeadline(clock: Clock, remainingMs: number, reserveMs: numb
     return stage.signal;
   };
   return {
+    startedAt: clock.now(),
     checks: abortIn((remainingMs - reserveMs) * (2 / 3)),
     work: abortIn(remainingMs - reserveMs),
     report: abortIn(remainingMs - reserveMs / 2),

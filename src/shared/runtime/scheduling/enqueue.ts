@@ -32,9 +32,3 @@ export async function enqueue(
   const seconds = retrySeconds(host, hops - unpacedHops);
   await pLimit(10).map(keys, (key) => setTimer(host, { key, name: 'paced', hops, seconds }));
 }
-
-/** A timer that another reconcile has set anew since this one began stays, and brings one more. */
-export async function clearEnqueued(host: Host, dueTimers: readonly Timer[]): Promise<void> {
-  const answered = dueTimers.filter(({ hops }) => hops !== undefined);
-  await Promise.all(answered.map((timer) => host.timers.deleteIfSame(timer)));
-}

@@ -1,67 +1,111 @@
-import type { KubeClient, ListOptions } from '../../kube/client.ts';
+import type { ListOptions } from '../../kube/client.ts';
 import { hasStatus } from '../../kube/errors.ts';
 import { distinctKinds, groupOf, type Kind } from '../../kube/kind.ts';
+import { refText, type LiveMeta, type ObjectRef } from '../../kube/objects.ts';
 import type { Resync, Wake } from '../../messages/cluster-message.ts';
-import { keyOf, groupKindOf } from '../../messages/key.ts';
+import { groupKindOf, keyOf, objectVersion } from '../../messages/key.ts';
 import type { Batch } from '../batch.ts';
 import { isNoLongerServed } from '../namespace-scope.ts';
-import type { Host } from '../ports.ts';
+import { audit } from './audit.ts';
 
 /** A list counts as at least this many objects, so that empty namespaces are paced too. */
 const listCost = 5;
 
-/** Wakes every object that has a controller: a page at a time, so that fresh changes get between. */
-export async function resync({ host, kube, app }: Batch, message: Resync): Promise<void> {
+/**
+ * Goes through every object that has a controller, a page at a time, so that fresh changes get between. It
+ * wakes them all or, in an audit, those that have missed something.
+ */
+export async function resync(batch: Batch, message: Resync): Promise<void> {
+  const { host, app } = batch;
   const { namespaces } = message;
   const kinds = distinctKinds(app.controllers.map(({ kind }) => kind)).filter(
     ({ namespaced }) => namespaced || !namespaces,
   );
   if (!message.kind) {
     await host.dependencies.setNamespaces(namespaces);
-    await host.queue.add(kinds.map((kind) => pageOf(kind, namespaces)));
+    const progress = message.audit && { since: host.clock.now() };
+    const first = { v: 1, type: 'resync', namespaces, audit: message.audit, progress } as const;
+    await host.queue.add(kinds.map((kind) => ({ ...first, kind: groupKindOf(kind) })));
     return;
   }
   const { group, kind: name } = message.kind;
   const kind = kinds.find((candidate) => candidate.kind === name && groupOf(candidate) === group);
   if (!kind) return;
 
-  let next: Resync | undefined = message;
-  for (let room = host.settings.resyncPageSize; next && room > 0;) {
-    const options = { namespace: next.namespaces?.[0], limit: room, continue: next.continue };
-    const { woken, token } = await wakeList(host, kube, kind, options);
-    room -= Math.max(woken, listCost);
-    next = token ? pageOf(kind, next.namespaces, token) : nextNamespace(kind, next);
+  const { resyncPageSize, auditPageSize, resyncPauseSeconds } = host.settings;
+  const isQuick = message.progress && !message.progress.isBehind;
+  let next: Resync | undefined = { ...message, attempt: undefined, isSuspect: undefined };
+  let woken = 0;
+  for (let room = isQuick ? auditPageSize : resyncPageSize; next && room > 0;) {
+    const page: PageResult = await wakePage(batch, kind, next, room);
+    room -= Math.max(page.listed, listCost);
+    woken += page.woken;
+    next = following(next, page);
   }
-  if (next) await host.queue.addAfter(next, host.settings.resyncPauseSeconds);
+  if (!next) return;
+  const progress = next.progress && { ...next.progress, isBehind: woken >= resyncPageSize / 2 };
+  await host.queue.addAfter({ ...next, progress }, resyncPauseSeconds);
 }
 
-function pageOf(kind: Kind, namespaces: string[] | undefined, token?: string): Resync {
-  return { v: 1, type: 'resync', kind: groupKindOf(kind), namespaces, continue: token };
+interface PageResult {
+  listed: number;
+  woken: number;
+  /** Where the list goes on. */
+  token?: string;
+  last?: string;
 }
 
-function nextNamespace(kind: Kind, { namespaces = [] }: Resync): Resync | undefined {
-  return namespaces.length > 1 ? pageOf(kind, namespaces.slice(1)) : undefined;
+function following(page: Resync, { token, last }: PageResult): Resync | undefined {
+  const { namespaces = [], progress } = page;
+  const after = token ? (last ?? progress?.after) : undefined;
+  const next = { ...page, continue: token, progress: progress && { ...progress, after } };
+  if (token) return next;
+  return namespaces.length > 1 ? { ...next, namespaces: namespaces.slice(1) } : undefined;
 }
 
-/** The token is where the list goes on. */
-async function wakeList(
-  host: Host,
-  kube: KubeClient,
+async function wakePage(
+  batch: Batch,
+  kind: Kind,
+  page: Resync,
+  limit: number,
+): Promise<PageResult> {
+  const { host } = batch;
+  const namespace = page.namespaces?.[0];
+  const { items, token } = await list(batch, kind, { namespace, limit, continue: page.continue });
+  const last = items?.at(-1);
+  const result = { listed: items?.length ?? 0, token, last: last && refText(last) };
+  if (!items) return { ...result, woken: 0 };
+  const at = host.clock.now();
+  const wakeOf = (ref: ObjectRef, live?: LiveMeta): Wake => ({
+    ...{ v: 1, type: 'wake', object: keyOf(kind, ref) },
+    ...(live && { version: objectVersion(live), at }),
+  });
+  const { audit: sort = 'gap', progress } = page;
+  const range = { namespace, after: progress?.after, isLast: !token };
+  const wakes = progress
+    ? (await audit(batch, { kind, items, range, sort, since: progress.since })).map(
+        ({ controller, ref, live }) => ({ ...wakeOf(ref, live), controller }),
+      )
+    : items.map((live) => wakeOf(live, live));
+  await host.queue.add(wakes);
+  return { ...result, woken: wakes.length };
+}
+
+/** With no items, the list told nothing. */
+async function list(
+  { host, kube }: Batch,
   kind: Kind,
   options: ListOptions,
-): Promise<{ woken: number; token?: string }> {
+): Promise<{ items?: LiveMeta[]; token?: string }> {
   try {
-    const page = await kube.listMetadata(kind, options);
-    const keys = page.items.map(({ metadata }) => keyOf(kind, metadata));
-    await host.queue.add(keys.map((object): Wake => ({ v: 1, type: 'wake', object })));
-    return { woken: keys.length, token: page.metadata.continue };
+    const { items, metadata } = await kube.listMetadata(kind, options);
+    return { items: items.map((item) => item.metadata), token: metadata.continue || undefined };
   } catch (error) {
     // The snapshot has expired. Whatever changed since has had an event of its own.
-    if (hasStatus(error, 410) && error.continueToken)
-      return { woken: 0, token: error.continueToken };
+    if (hasStatus(error, 410) && error.continueToken) return { token: error.continueToken };
     // Without its CRD a kind has no objects, and no server ever issued a token that it calls bad.
-    if (hasStatus(error, 404) || hasStatus(error, 400)) return { woken: 0 };
-    if (await isNoLongerServed(host, options.namespace, error)) return { woken: 0 };
+    if (hasStatus(error, 404) || hasStatus(error, 400)) return {};
+    if (await isNoLongerServed(host, options.namespace, error)) return {};
     throw error;
   }
 }

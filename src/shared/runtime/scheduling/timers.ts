@@ -43,6 +43,11 @@ export async function releaseTimers(host: Host): Promise<void> {
   });
 }
 
+/** Any wake-up of its name rings a timer that is due, or setting it anew could put it off for ever. */
+export function rings(timer: Timer, wake: Wake, now: number): boolean {
+  return wake.timer?.name === timer.name && (wake.timer.at === timer.at || timer.at <= now);
+}
+
 function isShort({ settings }: Host, { seconds }: TimerRequest): boolean {
   return seconds < settings.heartbeatSeconds;
 }
