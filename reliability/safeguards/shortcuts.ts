@@ -1,5 +1,5 @@
 // The safeguards that make it safe to skip an event, a read, a write or a reconcile.
-import * as consumer from '../../src/hosts/cell/consumer.ts';
+import * as deferral from '../../src/hosts/cell/deferral.ts';
 import * as notifier from '../../src/hosts/cell/notifier.ts';
 import { CircuitBreaker } from '../../src/providers/circuit-breaker.ts';
 import { Interest } from '../../src/shared/messages/interest.ts';
@@ -92,5 +92,5 @@ export const ofShortcuts: Removals = {
   'circuit-breaker': () => replace(CircuitBreaker.prototype, 'call', () => (_, work) => work()),
 
   // A batch that has ended an invocation is delivered again as it is.
-  'suspects-apart': () => replace(consumer, 'isSuspect', () => () => false),
+  'suspects-apart': () => replace(deferral, 'isSuspect', () => () => false),
 };

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { TerminalError } from '../shared/index.ts';
+import { RetryableError, TerminalError } from '../shared/index.ts';
 import type { Clock } from '../shared/util/system.ts';
 import { unavailable } from './faults.ts';
 
@@ -58,6 +58,17 @@ export class CircuitBreaker {
     return this.#watch(route, work);
   }
 
+  /** For work of many calls, which is no probe, and may run out of time though each was answered. */
+  async callMany<T>(
+    route: Route,
+    work: () => Promise<T>,
+    probe: () => Promise<void>,
+    signal: AbortSignal,
+  ): Promise<T> {
+    if (this.isInDoubt(route)) await this.call(route, probe);
+    return this.#watch(route, work, () => !signal.aborted);
+  }
+
   #probe<T>(route: Route, work: () => Promise<T>): Promise<T> {
     const clock = this.#clock;
     const { answerMs, waitedAt } = this.#healthOf(route);
@@ -71,7 +82,7 @@ export class CircuitBreaker {
     const cancel = isPatient ? undefined : clock.after(patienceMs, giveUp);
     this.#open.set(route.tenant, { failedAt: clock.now(), probe: promise });
     // An answer that comes too late for this caller still closes the circuit.
-    this.#watch(route, work, isPatient)
+    this.#watch(route, work, () => isPatient)
       .finally(cancel)
       .then(resolve, (error: unknown) => {
         reject(this.#open.has(route.tenant) ? silent(route) : error);
@@ -79,15 +90,14 @@ export class CircuitBreaker {
     return promise;
   }
 
-  async #watch<T>(route: Route, work: () => Promise<T>, isWaitedFor = true): Promise<T> {
+  async #watch<T>(route: Route, work: () => Promise<T>, counts = (): boolean => true): Promise<T> {
     const begun = this.#clock.now();
     const [result] = await Promise.allSettled([Promise.try(work)]);
     const [now, health] = [this.#clock.now(), this.#healthOf(route)];
-    const isRefusal = result.status === 'rejected' && result.reason instanceof TerminalError;
-    if (result.status === 'fulfilled' || isRefusal || now - begun < hangMs) {
+    if (result.status === 'fulfilled' || isAnswer(result.reason) || now - begun < hangMs) {
       Object.assign(health, { isSilent: false, answerMs: now - begun });
       this.#open.delete(route.tenant);
-    } else if (isWaitedFor) {
+    } else if (counts()) {
       Object.assign(health, { isSilent: true, waitedAt: now });
       this.#open.set(route.tenant, { failedAt: now });
     }
@@ -100,6 +110,12 @@ export class CircuitBreaker {
     this.#servers.set(server, health);
     return health;
   }
+}
+
+function isAnswer(error: unknown): boolean {
+  const hasOtherCause =
+    error instanceof RetryableError && !['BackendUnavailable', 'Timeout'].includes(error.reason);
+  return hasOtherCause || error instanceof TerminalError;
 }
 
 function silent({ title }: Route): Error {

@@ -74,7 +74,7 @@ export function backendMaker(clock: Clock): (store: Store, opening?: Opening) =>
       isGlobal,
       locate: (ref) => locate(store, ref),
       read: async (ref, signal, freshness) =>
-        shared.read(idOf(ref), freshness, () => breaker.call(route, () => read(ref, signal))),
+        shared.read(idOf(ref), freshness, () => read(ref, signal)),
       versions(queries, signal) {
         if (!breaker.isInDoubt(route)) return versions(store, queries, signal);
         const answers = reach(signal).then(() => versions(store, queries, signal));
@@ -97,10 +97,18 @@ export function backendMaker(clock: Clock): (store: Store, opening?: Opening) =>
       title,
       prefix: store.prefix ?? '',
       folders: store.folders ?? 'none',
-      values: { ...sourceOf(values, (ref, signal) => readValue(store, ref, signal)), history },
+      values: {
+        ...sourceOf(values, (ref, signal) =>
+          breaker.call(route, () => readValue(store, ref, signal)),
+        ),
+        history,
+      },
       names: sourceOf(names, async (ref, signal) => {
         const search = searchOf(ref);
-        return search && readNames(store, search, signal);
+        const probe = (): Promise<void> => store.reach(signal);
+        return (
+          search && breaker.callMany(route, () => readNames(store, search, signal), probe, signal)
+        );
       }),
       reach,
       keepAlive: async (signal) => store.keepAlive?.(signal),

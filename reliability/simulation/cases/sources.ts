@@ -1,5 +1,8 @@
 // Reconciles share their readings and skip superseded wake-ups, and a fault stays with whoever has it.
+import { isDeepStrictEqual } from 'node:util';
 import { discrepancies } from '../checks/expectations.ts';
+import { dataOf } from '../checks/observations.ts';
+import { placeOf } from '../models/object-store.ts';
 import type { Cases, Stage } from './stage.ts';
 
 const names = ['s1', 's2', 's3', 's4', 's5', 's6'];
@@ -24,6 +27,13 @@ async function withReadingForS2(stage: Stage): Promise<() => void> {
   stage.act({ do: 'delete', kind: 'ExternalSecret', name: 's1' });
   await stage.pass(1);
   return deliver;
+}
+
+function copyToOtherNamespace({ world: { objects } }: Stage): void {
+  for (const { apiVersion, kind, metadata, spec } of objects.all()) {
+    const copy = { apiVersion, kind, metadata: { name: metadata.name, namespace: 'other' }, spec };
+    if (kind.startsWith('External')) objects.apply(copy, 'user');
+  }
 }
 
 export const sourceCases: Cases = {
@@ -85,18 +95,30 @@ export const sourceCases: Cases = {
   async 'a key that is read through two backends is checked once'(stage) {
     await synced(stage, ['s1']);
     const { objects } = stage.world;
-    for (const { apiVersion, kind, metadata, spec } of objects.all()) {
-      const copy = {
-        apiVersion,
-        kind,
-        metadata: { name: metadata.name, namespace: 'other' },
-        spec,
-      };
-      if (kind.startsWith('External')) objects.apply(copy, 'user');
-    }
+    copyToOtherNamespace(stage);
     await stage.pass(120);
     const calls = await callsDuring(stage, () => stage.pass(5 * 120));
     stage.expect(objects.all('Secret').length === 2 && calls === 5, `five calls, and not ${calls}`);
+  },
+
+  async 'a check goes on for the others once the reader that it names is gone'(stage) {
+    await synced(stage, ['s1']);
+    const { objects } = stage.world;
+    copyToOtherNamespace(stage);
+    await stage.pass(120);
+    // Its events are lost, as when a namespace is no longer served.
+    const unseen = await stage.behindBacklog(() => {
+      for (const kind of ['ExternalSecret', 'ExternalBackend']) {
+        const [first] = objects.all(kind);
+        if (first) objects.delete(placeOf(first), 'user');
+      }
+    });
+    stage.begin('change events are lost', 1);
+    const before = objects.all('Secret').map(dataOf);
+    stage.rotate();
+    await stage.pass(130);
+    stage.expect(!isDeepStrictEqual(objects.all('Secret').map(dataOf), before), 'the new value');
+    unseen();
   },
 
   async 'a backend that hangs is probed, and called again once it answers'(stage) {

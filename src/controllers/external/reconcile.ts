@@ -55,7 +55,9 @@ export async function reconcile(
     ctx,
     target,
     refresh,
-    turn: ctx.isDryRun ? (work) => work() : turns.of(object.metadata.namespace ?? ''),
+    turn: ctx.isDryRun
+      ? (work) => work()
+      : turns.of(`${ctx.cluster.name}/${object.metadata.namespace ?? ''}`),
     ...lookups,
     ...lastSync(object, refresh),
   });

@@ -8,6 +8,8 @@ export type Turn = <T>(work: () => Promise<T>) => Promise<T>;
 
 /** Work that takes this long holds up the rest of its batch, as making an RSA key does. */
 const heavyMs = 150;
+/** An object that is put off may have a rotation to deliver, and a light template. */
+const longestWaitMs = 15_000;
 
 /** Shares a process between namespaces: one whose templates have kept it busy rests for as long. */
 export class Turns {
@@ -20,7 +22,7 @@ export class Turns {
     this.#clock = clock;
   }
 
-  /** For one reconcile. Once that has done heavy work it is not put off, as the work would be lost. */
+  /** For one reconcile, in a namespace that is named with its cluster. Once that has done heavy work it is not put off, as the work would be lost. */
   of(namespace: string): Turn {
     let hasWorked = false;
     return (work) =>
@@ -40,7 +42,8 @@ export class Turns {
     const [rest, now] = [this.#namespaces.get(namespace), this.#clock.now()];
     if (!rest || now >= rest.until) return;
     const returnsAt = Math.max(rest.until, rest.nextReturn);
-    rest.nextReturn = returnsAt + 2 * rest.lastMs;
+    const next = returnsAt + 2 * rest.lastMs;
+    rest.nextReturn = next > now + longestWaitMs ? 0 : next;
     const message = "Its templates wait for their turn, as this namespace's have taken long.";
     throw new Postponed((returnsAt - now) / 1000, message);
   }

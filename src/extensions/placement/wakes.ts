@@ -46,6 +46,11 @@ export async function wakePlacements(batch: Batch, message: ListShares): Promise
   const kind = controllers[0]?.kind;
   if (!member || !kind) return;
   const { checkPageSize: limit, resyncPauseSeconds } = host.settings;
+  const goOn = (token: string | undefined): Promise<void> =>
+    host.queue.addAfter(
+      { ...message, continue: token, attempt: undefined, suspect: undefined },
+      resyncPauseSeconds,
+    );
   try {
     const { items, metadata } = await kube.page(kind, { limit, continue: message.continue });
     const keys = items.flatMap((live) =>
@@ -56,11 +61,9 @@ export async function wakePlacements(batch: Batch, message: ListShares): Promise
         .map(({ name }) => ({ controller: name, object: keyOf(kind, live.metadata) })),
     );
     await member.queue.add(keys.map((key) => placementWake(host, key)));
-    if (metadata.continue)
-      await host.queue.addAfter({ ...message, continue: metadata.continue }, resyncPauseSeconds);
+    if (metadata.continue) await goOn(metadata.continue);
   } catch (error) {
-    if (hasStatus(error, 410))
-      await host.queue.addAfter({ ...message, continue: error.continueToken }, resyncPauseSeconds);
+    if (hasStatus(error, 410)) await goOn(error.continueToken);
     // Without its CRD a kind has no objects, and no server ever issued a token that it calls bad.
     else if (!hasStatus(error, 404) && !hasStatus(error, 400)) throw error;
   }

@@ -9,7 +9,7 @@ import aws4 from 'aws4';
 import pRetry from 'p-retry';
 import * as z from 'zod';
 import { requestTimeoutMs } from '../../shared/util/aws-client.ts';
-import { errorName } from '../../shared/util/errors.ts';
+import { codedError, errorName } from '../../shared/util/errors.ts';
 import { httpAgent, httpsAgent, send, textOf } from '../../shared/util/http.ts';
 import { jsonOf } from '../../shared/util/json.ts';
 
@@ -70,7 +70,9 @@ export function jsonClient({ config }: DynamoDBClient | SQSClient, service: Json
     const { headers } = aws4.sign(request, await config.credentials());
     const agent = url.protocol === 'http:' ? httpAgent : httpsAgent;
     const options = { method: 'POST', headers, agent, signal, timeout: requestTimeoutMs };
-    const response = await send(url, options, body);
+    const response = await send(url, options, body).catch((error: unknown) => {
+      throw codedError(errorName(error), `${url.host} did not answer`);
+    });
     const text = await textOf(response);
     if (response.statusCode !== 200) throw new ServiceError(response.statusCode ?? 0, text);
     return JSON.parse(text);

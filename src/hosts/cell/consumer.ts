@@ -1,13 +1,11 @@
-import { loggable } from '../../shared/kube/errors.ts';
-import { subjectOf, type ClusterMessage } from '../../shared/messages/cluster-message.ts';
+import { subjectOf } from '../../shared/messages/cluster-message.ts';
 import { readClusterMessage } from '../../shared/messages/read.ts';
 import type { Batch } from '../../shared/runtime/batch.ts';
 import type { Runtime } from '../../shared/runtime/runtime.ts';
 import { startDeadline, type Deadline } from '../../shared/runtime/scheduling/deadline.ts';
-import { longestQueueDelaySeconds } from '../../shared/runtime/settings.ts';
-import type { LogFields } from '../../shared/util/system.ts';
-import { retrySeconds, untilAborted } from '../../shared/util/waiting.ts';
-import { clustersOf, hostOf, sendToNotify, type Cell, type Connect } from './cell.ts';
+import { untilAborted } from '../../shared/util/waiting.ts';
+import { clustersOf, hostOf, type Cell, type Connect } from './cell.ts';
+import { defer, isHopeless, isSuspect, setApart, type Received } from './deferral.ts';
 import { deadLetter, unfinished, withFollowers } from './delivery.ts';
 import { Gathering } from './gathering.ts';
 import type { Delivery, Handler } from './queues.ts';
@@ -17,10 +15,6 @@ import type { RegistryEntry } from './tables/registry-entry.ts';
 import { Registry } from './tables/registry.ts';
 import { indexRows } from './tables/rows.ts';
 import type { Table } from './tables/table.ts';
-
-interface Received extends Delivery {
-  message: ClusterMessage;
-}
 
 /** Takes batches from the clusters' queues to the runtime, and decides what becomes of each message. */
 export function consumer(cell: Cell, runtime: Runtime, connect: Connect): Handler {
@@ -71,13 +65,15 @@ export function consumer(cell: Cell, runtime: Runtime, connect: Connect): Handle
     const messages = group.map(({ message, sentAt }) =>
       message.type === 'changed' ? { changedAt: sentAt, ...message } : message,
     );
-    const interrupted = group.some((each) => each.receiveCount > 1 || each.message.attempt);
+    const interrupted = group.some(
+      (each) => each.receiveCount > 1 || (each.message.suspect ?? each.message.attempt),
+    );
     try {
       await runtime.dispatch(await batch, messages, interrupted);
     } catch (error) {
       // After the end, the messages have been returned to their queue.
       if (error instanceof UnknownQueueError || end.aborted) throw error;
-      await Promise.all(group.map((each) => defer(cell, each, loggable(error))));
+      await Promise.all(group.map((each) => defer(cell, each, error)));
     }
   }
 
@@ -96,8 +92,7 @@ export function consumer(cell: Cell, runtime: Runtime, connect: Connect): Handle
       const cause = fault ?? 'It has been put off too often.';
       const discard = async (): Promise<void> =>
         deadLetter(cell, (await cluster).queue.deadLetterUrl, delivery, cause);
-      const isHopeless = (message?.attempt ?? 0) > cell.settings.maxDeferrals;
-      if (message && !isHopeless) received.push({ ...delivery, message });
+      if (message && !isHopeless(cell, message)) received.push({ ...delivery, message });
       else work.push(attempt([delivery], discard));
     }
     const groups = [...Map.groupBy(received, ({ message }) => subjectOf(message)).values()];
@@ -123,36 +118,4 @@ export function consumer(cell: Cell, runtime: Runtime, connect: Connect): Handle
 
 class UnknownQueueError extends Error {
   override name = 'UnknownQueueError';
-}
-
-/** An endless loop in one subject's work ends the whole invocation, and nothing tells in whose. */
-export function isSuspect({ receiveCount, message }: Received): boolean {
-  return receiveCount > 1 || message.isSuspect === true;
-}
-
-/** Each subject comes back at a time of its own, so that only the guilty one ends as a dead letter. */
-async function setApart(cell: Cell, group: readonly Received[], place: number): Promise<void> {
-  const why = { cause: 'It may have ended an invocation, and is to be handled alone.' };
-  const suspects = group.map((each) => ({
-    ...each,
-    message: { ...each.message, isSuspect: true },
-  }));
-  await Promise.all(suspects.map((each) => defer(cell, each, why, place)));
-}
-
-/** Returned to its queue, a message would block its group. A delayed copy blocks nothing. */
-async function defer(
-  cell: Cell,
-  { message, queueArn }: Received,
-  why: LogFields,
-  extraSeconds = 0,
-): Promise<void> {
-  cell.log.warn('Put a message off', { queueArn, subject: subjectOf(message), ...why });
-  // The next heartbeat is on its way, and a late one would vouch for a watcher that may be dead.
-  if (message.type === 'heartbeat') return;
-  const attempt = (message.attempt ?? 0) + 1;
-  const later = { v: 1, type: 'later', queueArn, message: { ...message, attempt } } as const;
-  const seconds = Math.min(retrySeconds(cell, attempt) + extraSeconds, longestQueueDelaySeconds);
-  await sendToNotify(cell, later, seconds);
-  cell.metrics.count('deferrals_total');
 }

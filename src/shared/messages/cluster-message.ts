@@ -9,8 +9,8 @@ const Common = z.object({
   v: z.literal(1),
   /** How often the message has been put off because it could not be handled. */
   attempt: z.int().min(0).optional(),
-  /** It may have ended an invocation, so it is handled only in a batch that has no other subject. */
-  isSuspect: z.boolean().optional(),
+  /** It was in so many invocations that did not finish, and has since waited so often for a batch of its own. */
+  suspect: z.object({ deliveries: z.int().min(0), waits: z.int().min(0) }).optional(),
 });
 
 const name = z.string().min(1).max(63);

@@ -119,7 +119,7 @@ export class Runtime {
     // Controllers that share a kind each work in a lane of their own, so that none waits for another.
     const lane = controller.name;
     await host.queue.add(
-      triggers.map((trigger) => ({ ...trigger, lane, attempt: undefined, isSuspect: undefined })),
+      triggers.map((trigger) => ({ ...trigger, lane, attempt: undefined, suspect: undefined })),
     );
   }
 

@@ -83,13 +83,13 @@ function checksOf(fleet: Fleet): Traffic {
   const size = inCluster / parts / sizeMeasured;
   const each = scaled(measured.checkRound, ['ledgerReads', 'cpuSeconds'], Math.max(1, size));
 
-  // As if no namespace might read another's keys, each backend's are listed apart.
+  // As if no namespace might read another's keys, each backend's are listed apart. Each round asks once itself.
   const asked = Math.min(clusters * inCluster, cells * sources * askersOfSource);
   const keys = Math.ceil(Math.min(sources, reads / Math.min(backends, objects)));
   const calls = keys < fewestListed ? asked : (asked / keys) * Math.ceil(keys / keysInListing);
   const count = clusters * parts;
   const sharing = {
-    backendCalls: ((measured.checkRound.backendCalls ?? 0) * calls) / count,
+    backendCalls: ((measured.checkRound.backendCalls ?? 0) * (calls + clusters)) / count,
     ledgerReads: (each.ledgerReads ?? 0) + asked / cells / confirmationsInUnit.read,
     ledgerWrites: (each.ledgerWrites ?? 0) + asked / count / confirmationsInUnit.write,
   };

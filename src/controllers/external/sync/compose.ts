@@ -38,6 +38,8 @@ export async function compose(
       return live && dataOf(live);
     },
   };
+  // What a generator makes would be lost if the templates were then put off.
+  if (template) await turn(() => Promise.resolve());
   const generated = await generatedEntries(spec, catalog, values, ctx);
   const isPlain = target.kind === ConfigMap;
   const { data, ...found } = await assemble(spec, { ...tools, fetched, generated, isPlain });

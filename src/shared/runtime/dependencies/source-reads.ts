@@ -1,12 +1,13 @@
+import { createHmac } from 'node:crypto';
 import type { CheckRequest, ReadOptions } from '../../kit/context.ts';
 import type { Freshness, Reading, Source, SourceRef } from '../../kit/source.ts';
 import type { Wake } from '../../messages/cluster-message.ts';
 import { keyOf, missing } from '../../messages/key.ts';
 import { digest } from '../../util/digest.ts';
+import type { Host } from '../ports.ts';
 import { longestDelaySeconds } from '../reconcile/outcome.ts';
 import type { Run } from '../reconcile/run.ts';
 import { undeclared } from '../result.ts';
-import type { Settings } from '../settings.ts';
 import { keyId, type Dependency, type ReconcileKey } from './records.ts';
 import { sourceTopic } from './topics.ts';
 
@@ -26,7 +27,7 @@ export async function readSource<V>(
   const dependency = {
     topic: sourceTopic(location),
     variant: digest(ref.key, ref.version, ref.view),
-    check: check && checkOf(source, ref, check, host.settings),
+    check: check && checkOf(source, ref, check, host),
   };
   await tracker.announce([dependency]);
   if (once) tracker.dropOnSuccess(dependency);
@@ -53,23 +54,30 @@ export async function catchUp({ host, key, earlyReadings }: Run): Promise<void> 
   await host.queue.add((await Promise.all(wakes)).flat());
 }
 
-/** Names the store and the credential of a round. */
-export function storeIdOf({ identity }: Source<unknown>, checker: ReconcileKey): string {
-  return digest(identity ?? keyId(checker)).slice(0, 16);
+/** Names the store and the credential of a round. It is stored and logged, so nothing may be guessed from it. */
+export function storeIdOf(
+  { cluster }: Host,
+  { identity }: Source<unknown>,
+  checker: ReconcileKey,
+): string {
+  const hmac = createHmac('sha256', cluster.digestKey).update(
+    `store ${identity ?? keyId(checker)}`,
+  );
+  return hmac.digest('hex').slice(0, 16);
 }
 
 function checkOf(
   source: Source<unknown>,
   { key, version, view }: SourceRef,
   { by, everySeconds }: CheckRequest,
-  { shortestCheckSeconds }: Settings,
+  host: Host,
 ): Dependency['check'] {
   const wholeSeconds = Math.min(Math.floor(everySeconds), longestDelaySeconds);
   const checker = { controller: by.controller, object: keyOf(by.object, by.object.metadata) };
   return {
-    store: storeIdOf(source, checker),
+    store: storeIdOf(host, source, checker),
     checker,
-    everySeconds: Math.max(wholeSeconds, shortestCheckSeconds),
+    everySeconds: Math.max(wholeSeconds, host.settings.shortestCheckSeconds),
     ref: { key, version, view },
   };
 }

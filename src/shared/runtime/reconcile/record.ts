@@ -1,6 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { finishAll, retrySeconds } from '../../util/waiting.ts';
-import { dependencyId, type ReconcileState, type SeenDependency } from '../dependencies/records.ts';
+import {
+  dependencyId,
+  type Dependency,
+  type ReconcileState,
+  type SeenDependency,
+} from '../dependencies/records.ts';
 import { catchUp } from '../dependencies/source-reads.ts';
 import { isClusterTopic } from '../dependencies/topics.ts';
 import type { ReconcileHooks } from '../extension.ts';
@@ -58,7 +63,7 @@ async function recordDependencies(
     ...{ topic, variant, check, version },
     key,
   }));
-  await host.dependencies.record(key, state, rows, dropped);
+  await host.dependencies.record(key, state, rows, withStrays(run, dropped, kept));
   await requestChecks(run, changed, dropped);
   // If it stalled for want of a grant, only a resync will wake it.
   if (result.state === 'stalled') await host.dependencies.invalidateIfChanged();
@@ -80,6 +85,16 @@ function changedAmong({ wakeup }: Reconcile, kept: readonly SeenDependency[]): S
   );
 }
 
+function withStrays(
+  { wakeup }: Reconcile,
+  dropped: Dependency[],
+  kept: Dependency[],
+): Dependency[] {
+  const all = new Map([...wakeup.strays, ...dropped].map((each) => [dependencyId(each), each]));
+  for (const each of kept) all.delete(dependencyId(each));
+  return [...all.values()];
+}
+
 async function forget(run: Reconcile): Promise<void> {
   const { host, key, tracker, awaitsSettling } = run;
   const { kept, dropped } = tracker.end(false);
@@ -88,7 +103,7 @@ async function forget(run: Reconcile): Promise<void> {
   const state = awaitsSettling
     ? { dependencies: [], seen: [], at, storedAt: at, failures: 0, hasTimers: true }
     : undefined;
-  await host.dependencies.record(key, state, [], [...kept, ...dropped]);
+  await host.dependencies.record(key, state, [], withStrays(run, [...kept, ...dropped], []));
   await requestChecks(run, [], [...kept, ...dropped]);
 }
 

@@ -34,8 +34,10 @@ export interface Wakeup extends Pick<ReconcileRequest, 'triggers' | 'interrupted
   /** When the earliest of those changes was made. Infinity if none is a change. */
   changedAt: number;
   last?: ReconcileState;
-  /** Those of the last reconcile, and any that woke the key but that a crash kept out of `last`. */
+  /** Those of the last reconcile. */
   dependencies: Dependency[];
+  /** What woke the key and is not among them. A crash may have left it in the index. */
+  strays: Dependency[];
   /** Those that the index is known to hold as the last reconcile left them: all or none. */
   stored: SeenDependency[];
   timers: Timer[];
@@ -49,6 +51,7 @@ export const noWakeup: Wakeup = {
   causes: [],
   changedAt: Infinity,
   dependencies: [],
+  strays: [],
   stored: [],
   timers: [],
   dueTimers: [],
@@ -94,7 +97,8 @@ export async function loadWakeup(
     dueTimers: timers.filter(
       (timer) => timer.at <= clock.now() || wakes.some((wake) => rings(timer, wake, clock.now())),
     ),
-    dependencies: [...seen.values(), ...strays],
+    dependencies: [...seen.values()],
+    strays,
     stored: isIndexInDoubt(wakeup) ? [] : [...seen.values()],
     changedAt: Math.min(...triggers.filter(causeIn).map(timeOf)),
   };

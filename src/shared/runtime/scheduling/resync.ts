@@ -34,7 +34,7 @@ export async function resync(batch: Batch, message: Resync): Promise<void> {
 
   const { resyncPageSize, auditPageSize, resyncPauseSeconds } = host.settings;
   const isQuick = message.progress && !message.progress.isBehind;
-  let next: Resync | undefined = { ...message, attempt: undefined, isSuspect: undefined };
+  let next: Resync | undefined = { ...message, attempt: undefined, suspect: undefined };
   let woken = 0;
   for (let room = isQuick ? auditPageSize : resyncPageSize; next && room > 0;) {
     const page: PageResult = await wakePage(batch, kind, next, room);

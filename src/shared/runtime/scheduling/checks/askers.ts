@@ -8,6 +8,7 @@ import { keyId, type Check } from '../../dependencies/records.ts';
 import { storeIdOf } from '../../dependencies/source-reads.ts';
 import { sourceTopic } from '../../dependencies/topics.ts';
 import { isNoLongerServed } from '../../namespace-scope.ts';
+import type { Host } from '../../ports.ts';
 import { ReconcileContext } from '../../reconcile/context.ts';
 import { Run } from '../../reconcile/run.ts';
 
@@ -33,16 +34,17 @@ export class Askers {
 
   /**
    * The asker of the check before, if it may read this key too. Otherwise the first of the ways that may.
-   * Nothing if the grant, the credential or the backend is gone, as each of those wakes the readers.
+   * Nothing if the grant, the credential or the backend is gone.
    */
   async for(check: Check, ways: readonly Way[]): Promise<Asker | undefined> {
-    if (this.#last && (await mayAsk(this.#last, check)) === true) return this.#last;
+    const { host } = this.#batch;
+    if (this.#last && (await mayAsk(host, this.#last, check)) === true) return this.#last;
     let failing: Asker | undefined;
     for (const way of ways) {
       const opening = this.#opened.get(wayId(way)) ?? this.#open(way);
       this.#opened.set(wayId(way), opening);
       const asker = await opening;
-      const may = asker && (await mayAsk(asker, check));
+      const may = asker && (await mayAsk(host, asker, check));
       if (may === true) return (this.#last = asker);
       if (may === 'unknown') failing ??= asker;
     }
@@ -70,10 +72,10 @@ export class Askers {
   }
 }
 
-async function mayAsk(asker: Asker, check: Check): Promise<boolean | 'unknown'> {
+async function mayAsk(host: Host, asker: Asker, check: Check): Promise<boolean | 'unknown'> {
   try {
     const source = await asker.source;
-    const isSameStore = storeIdOf(source, asker.checker) === check.store;
+    const isSameStore = storeIdOf(host, source, asker.checker) === check.store;
     return isSameStore && sourceTopic(source.locate(check.ref)) === check.topic;
   } catch (error) {
     return error instanceof TerminalError ? false : 'unknown';

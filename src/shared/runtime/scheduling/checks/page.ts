@@ -20,6 +20,8 @@ export interface PageOptions {
   signal: AbortSignal;
   /** Wake the readers of a source that still fails: they will read it, and report what is wrong. */
   lastAttempt: boolean;
+  /** Of its round. */
+  isFirst: boolean;
 }
 
 interface Question {
@@ -39,14 +41,17 @@ export async function checkPage(
   const questions = (await pLimit(10).map(page, (check) => survey(host, check))).flat();
   const confirmed: Question[] = [];
   const byAsker = new Map<Asker, Question[]>();
+  // One is asked in any case, or a cluster whose credential has died would not learn of it.
+  const sample =
+    options.isFirst && questions[Math.floor(host.random.fraction() * questions.length)];
   for (const question of questions) {
-    const { check, ways, expected } = question;
-    if (expected !== undefined && (await options.confirmations.has(check, expected))) {
-      confirmed.push(question);
-      continue;
+    const { check, expected } = question;
+    const mayShare = expected !== undefined && question !== sample;
+    if (mayShare && (await options.confirmations.has(check, expected))) confirmed.push(question);
+    else {
+      for (const [asker, asked] of await withAsker(host, question, options.askers))
+        byAsker.set(asker, [...(byAsker.get(asker) ?? []), asked]);
     }
-    const asker = await options.askers.for(check, ways);
-    if (asker) byAsker.set(asker, [...(byAsker.get(asker) ?? []), question]);
   }
   await pLimit(10).map(confirmed, (question) => act(host, question, question.expected));
   const askedAt = host.clock.now();
@@ -56,6 +61,26 @@ export async function checkPage(
     askedAt,
   );
   return results.some(({ hasFailed }) => hasFailed);
+}
+
+/** Nothing if no reader's way leads to the source any more. They are then woken, and store what is so now. */
+async function withAsker(
+  host: Host,
+  question: Question,
+  askers: Askers,
+): Promise<[Asker, Question][]> {
+  const { check, ways } = question;
+  const asker = await askers.for(check, ways);
+  if (asker) {
+    const own = ways.filter((way) => wayId(way) === wayId(asker));
+    return [[asker, { ...question, ways: [...own, ...ways] }]];
+  }
+  // A verified check names only one of the ways.
+  const isVerified = check.verified !== undefined;
+  const [again] = isVerified ? await survey(host, { ...check, verified: undefined }) : [];
+  if (again) return withAsker(host, again, askers);
+  await act(host, question, undefined);
+  return [];
 }
 
 /** No question can fail another. */
@@ -108,10 +133,10 @@ async function act(
   version: string | undefined,
 ): Promise<void> {
   const { topic, variant } = check;
-  if (version === undefined || version !== expected)
-    await host.queue.fanOut({ topic, variant, version, fromCheck: true });
-  else if (check.verified !== version)
-    await host.checks.update({ ...check, ...ways[0], verified: version });
+  const isCurrent = version !== undefined && version === expected;
+  if (!isCurrent) await host.queue.fanOut({ topic, variant, version, fromCheck: true });
+  const verified = isCurrent ? version : undefined;
+  if (check.verified !== verified) await host.checks.update({ ...check, ...ways[0], verified });
 }
 
 /**

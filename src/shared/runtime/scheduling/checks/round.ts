@@ -46,7 +46,13 @@ async function advance(batch: Batch, round: Round, start: Progress): Promise<voi
     if (page.items.length === 0 && progress.cursor === undefined) return retire(host, round);
     const failures = (progress.failures ?? 0) + 1;
     const lastAttempt = failures >= checkAttempts;
-    const options = { askers, confirmations, signal: deadline.checks, lastAttempt };
+    const options = {
+      askers,
+      confirmations,
+      signal: deadline.checks,
+      lastAttempt,
+      isFirst: !progress.cursor,
+    };
     const hasFailed = await checkPage(host, page.items, options).catch(unlessFromCluster);
     // A timer this long waits for a heartbeat, so a cluster that is down costs nothing more.
     if (hasFailed === undefined) return goOn(heartbeatSeconds, { failures: 0, ...progress });
