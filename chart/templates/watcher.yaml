@@ -31,7 +31,7 @@ spec:
       labels:
         {{- merge (include "outrigger.watcherSelector" . | fromYaml) (default dict $watcher.podLabels) | toYaml | nindent 8 }}
       annotations:
-        {{- /* A new Pod resyncs, so an object that waits for a token gets it at once. */}}
+        {{- /* A new Pod asks for an audit, so an object that waits for a token gets it at once. */}}
         {{- $rights := dict "outrigger.dev/token-accounts" (toJson .Values.tokenAccounts | sha256sum | trunc 10) }}
         {{- merge $rights (default dict $watcher.podAnnotations) | toYaml | nindent 8 }}
     spec:
