@@ -79,11 +79,14 @@ async function resyncOfOne(
   cluster: LocalCluster,
 ): Promise<Tally> {
   using fleet = await Fleet.synced(stack, operator, hundredKeys);
-  const units = await billed(stack, async () => {
+  const audit = async (): Promise<void> => {
     await restartWatcher(stack, cluster);
     await setTimeout(resyncMs);
     await operator.idle();
-  });
+  };
+  // The first also verifies each key's readers, and drops the checks of earlier workloads.
+  await audit();
+  const units = await billed(stack, audit);
   // The audit's follow-up would land in what is measured next. A routine audit has none.
   await setTimeout(WatcherSettings.parse({}).keepSeconds * 1000);
   await fleet.remove(operator);

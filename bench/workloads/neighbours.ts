@@ -36,6 +36,8 @@ export async function neighbours(
     await operator.idle();
   };
 
+  // Cold processes would make the idle times look long, and so the others short.
+  await time(3);
   const idleMs = await time(0);
   const port = await freePort();
   const silent = createServer().listen(port, loopback);

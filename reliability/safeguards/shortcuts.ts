@@ -86,7 +86,7 @@ export const ofShortcuts: Removals = {
   'audit-follow-up': () => auditWithout((page) => (page.sort === 'follow-up' ? undefined : page)),
 
   // A confirmed version counts in later intervals too.
-  'confirmed-for-one-interval': () => replace(confirmations, 'intervalAt', () => () => 0),
+  'confirmed-for-one-interval': () => replace(confirmations, 'intervalOf', () => () => 0),
 
   // A store that hangs is called as ever.
   'circuit-breaker': () => replace(CircuitBreaker.prototype, 'call', () => (_, work) => work()),

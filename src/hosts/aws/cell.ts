@@ -1,6 +1,7 @@
 // A Lambda function's cell, as its environment describes it.
 import * as z from 'zod';
 import { Settings } from '../../shared/runtime/settings.ts';
+import { fractionOf } from '../../shared/util/digest.ts';
 import { jsonVariable, readEnvironment } from '../../shared/util/environment.ts';
 import { systemClock, systemRandom } from '../../shared/util/system.ts';
 import type { Cell } from '../cell/cell.ts';
@@ -28,6 +29,8 @@ export const cell: Cell = {
   ledgerTable: dynamoTable(env.OUTRIGGER_LEDGER_TABLE),
   registryTable: dynamoTable(env.OUTRIGGER_REGISTRY_TABLE),
   stateTable: dynamoTable(env.OUTRIGGER_STATE_TABLE),
+  // An account's cells share its quotas, so each has a time of its own.
+  checkPhase: fractionOf(env.OUTRIGGER_NOTIFY_QUEUE_URL),
   queues: sqsQueues(),
   notifyQueue: {
     url: env.OUTRIGGER_NOTIFY_QUEUE_URL,

@@ -22,6 +22,7 @@ export interface Cell extends System {
   stateTable: Table;
   queues: Queues;
   notifyQueue: { url: string; deadLetterUrl: string };
+  checkPhase?: number;
 }
 
 export function hostOf(cell: Cell, cluster: RegistryEntry): Host {
@@ -39,6 +40,7 @@ export function hostOf(cell: Cell, cluster: RegistryEntry): Host {
     dependencies: dependencyIndex(rows, () => basisOf(cluster), rebuild),
     timers: timerStore(rows),
     checks: checkStore(rows),
+    checkPhase: cell.checkPhase ?? 0,
     state: durableState(cell, cluster.name),
     derived: recordStore(ledgerRows(cell, cluster.name)),
   };

@@ -28,6 +28,8 @@ export interface Host extends System {
   dependencies: DependencyIndex;
   timers: TimerStore;
   checks: CheckStore;
+  /** How far into each interval the cell's clusters make the checks that they share, from 0 up to 1. */
+  checkPhase: number;
   /** Durable state: what could not be derived again. It never expires. */
   state: RecordStore;
   /** Records that may be lost with the dependency index, and that expire unless they are put again. */

@@ -6,7 +6,11 @@ import { MemoryCell, memoryEntry } from '../../../src/hosts/memory/cell.ts';
 import { ConfigMap } from '../../../src/shared/kinds.ts';
 import { storeIdOf } from '../../../src/shared/runtime/dependencies/source-reads.ts';
 import { runRound } from '../../../src/shared/runtime/scheduling/checks/round.ts';
-import { roundKey } from '../../../src/shared/runtime/scheduling/checks/schedule.ts';
+import {
+  roundKey,
+  secondsUntilDue,
+} from '../../../src/shared/runtime/scheduling/checks/schedule.ts';
+import { Settings } from '../../../src/shared/runtime/settings.ts';
 import { silentLog, systemRandom } from '../../../src/shared/util/system.ts';
 
 const keys = ['a', 'b', 'c', 'd'];
@@ -87,6 +91,26 @@ test('an audit takes no answer from before it began', async () => {
   await east();
   await clock.pass(10);
   expect(await west(clock.now())).toEqual(keys);
+});
+
+test("a cell's clusters are due within three minutes of each other, and another cell's at another time", () => {
+  const dueIn = (checkPhase) =>
+    ['east', 'west', 'north'].map((name) => {
+      const host = {
+        clock: { now: () => 36_900_000 },
+        cluster: { name },
+        checkPhase,
+        settings: Settings.parse({}),
+      };
+      return secondsUntilDue(host, { everySeconds: 3600 });
+    });
+  for (const [phase, earliest] of [
+    [0, 2700],
+    [0.5, 900],
+  ]) {
+    expect(Math.min(...dueIn(phase))).toBeGreaterThanOrEqual(earliest);
+    expect(Math.max(...dueIn(phase))).toBeLessThan(earliest + 180);
+  }
 });
 
 test("a round's name cannot be worked out from its credential alone", () => {

@@ -3,7 +3,7 @@ import { digest } from '../../../util/digest.ts';
 import type { Batch } from '../../batch.ts';
 import { dependencyId, type Check, type Round } from '../../dependencies/records.ts';
 import type { Collection, Host } from '../../ports.ts';
-import { isShared } from './schedule.ts';
+import { cellSeconds, isShared } from './schedule.ts';
 
 /** The versions that one page of some cluster's round found to be current, as digests. */
 export const Confirmed = z.object({ at: z.number(), digests: z.string() });
@@ -26,7 +26,7 @@ export class Confirmations {
   #known: Promise<Set<string>> | undefined;
 
   constructor({ host, clusters }: Batch, round: Round, since = 0) {
-    const interval = `${round.everySeconds}#${intervalAt(host.clock.now(), round)}`;
+    const interval = `${round.everySeconds}#${intervalOf(host, round)}`;
     this.#host = host;
     this.#since = since;
     if (isShared(host, round))
@@ -54,6 +54,6 @@ export class Confirmations {
   }
 }
 
-export function intervalAt(time: number, { everySeconds }: Round): number {
-  return Math.floor(time / 1000 / everySeconds);
+export function intervalOf(host: Host, round: Round): number {
+  return Math.floor(cellSeconds(host, round) / round.everySeconds);
 }

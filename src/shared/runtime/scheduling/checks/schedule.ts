@@ -1,6 +1,6 @@
 // A round is no object, but it has a key like one, so that timers and the work queue can name it.
 import type { Key } from '../../../messages/key.ts';
-import { digest } from '../../../util/digest.ts';
+import { fractionOf } from '../../../util/digest.ts';
 import type { Dependency, ReconcileKey, Round, Timer } from '../../dependencies/records.ts';
 import type { Host } from '../../ports.ts';
 import type { TimerRequest } from '../timers.ts';
@@ -43,11 +43,15 @@ export function roundTimer(
 export const isShared = ({ settings }: Host, { everySeconds }: Round): boolean =>
   everySeconds >= settings.shortestSharedCheckSeconds;
 
-/** A shared round is due just after each multiple of its interval, at a time of the cluster's own. */
+/** The seconds since the epoch, by which the cell's intervals begin at the multiples of their length. */
+export function cellSeconds({ clock, checkPhase }: Host, { everySeconds }: Round): number {
+  return clock.now() / 1000 - checkPhase * everySeconds;
+}
+
+/** A shared round is due early in each of the cell's intervals, at a time of the cluster's own. */
 export function secondsUntilDue(host: Host, round: Round): number {
   const { everySeconds } = round;
   if (!isShared(host, round)) return everySeconds;
-  const share = parseInt(digest(host.cluster.name).slice(0, 4), 16) / 0x10000;
-  const offset = share * Math.min(everySeconds / 20, longestSpreadSeconds);
-  return everySeconds - ((host.clock.now() / 1000 - offset) % everySeconds);
+  const offset = fractionOf(host.cluster.name) * Math.min(everySeconds / 20, longestSpreadSeconds);
+  return everySeconds - ((cellSeconds(host, round) - offset) % everySeconds);
 }
