@@ -7,6 +7,7 @@ import { tallyOf, total, type Tally } from './tally.ts';
 
 const Request = z.object({
   QueueUrl: z.string().default(''),
+  ConsistentRead: z.boolean().default(false),
   Item: z.unknown().optional(),
   RequestItems: z.record(z.string(), z.array(z.unknown())).default({}),
 });
@@ -42,12 +43,13 @@ function unitsOf({ service, action, request, response }: Call): Tally {
     const keys = request.split('"pk":').length - 1;
     return { ledgerReads: Math.max(keys, units(response, 4096)) };
   }
-  const { QueueUrl, Item, RequestItems } = Request.parse(JSON.parse(request));
+  const { QueueUrl, ConsistentRead, Item, RequestItems } = Request.parse(JSON.parse(request));
   if (service === 'sqs') {
     const requests = QueueUrl.endsWith('.fifo') ? 'fifoRequests' : 'standardRequests';
     return { [requests]: 1, invocations: Number(action === 'ReceiveMessage') };
   }
-  if (['GetItem', 'Query'].includes(action)) return { ledgerReads: units(response, 4096) };
+  if (['GetItem', 'Query'].includes(action))
+    return { ledgerReads: units(response, 4096) / (ConsistentRead ? 1 : 2) };
   const [rows = [Item]] = Object.values(RequestItems);
   return { ledgerWrites: rows.map(writeUnits).reduce((sum, each) => sum + each) };
 }

@@ -1,6 +1,7 @@
 // The safeguards that make it safe to skip an event, a read, a write or a reconcile.
 import * as deferral from '../../src/hosts/cell/deferral.ts';
 import * as notifier from '../../src/hosts/cell/notifier.ts';
+import * as index from '../../src/hosts/cell/tables/dependencies.ts';
 import { CircuitBreaker } from '../../src/providers/circuit-breaker.ts';
 import { Interest } from '../../src/shared/messages/interest.ts';
 import * as fanOut from '../../src/shared/runtime/dependencies/fan-out.ts';
@@ -87,6 +88,13 @@ export const ofShortcuts: Removals = {
 
   // A confirmed version counts in later intervals too.
   'confirmed-for-one-interval': () => replace(confirmations, 'intervalOf', () => () => 0),
+
+  // A round ends on the word of a read that lags.
+  'consistent-before-retiring': () =>
+    replace(index, 'checkStore', (real) => (rows) => ({
+      ...real(rows),
+      page: (round, page) => real(rows).page(round, { ...page, mayLag: true }),
+    })),
 
   // A store that hangs is called as ever.
   'circuit-breaker': () => replace(CircuitBreaker.prototype, 'call', () => (_, work) => work()),

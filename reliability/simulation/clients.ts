@@ -94,7 +94,7 @@ export function cellOf(process: Process, settings: Settings): Cell {
     log,
     settings,
     metrics: { ...cell.metrics, count: (name) => void world.counted.push(name) },
-    ledgerTable: tableOf(process, cell.ledgerTable),
+    ledgerTable: tableOf(process, world.ledger),
     stateTable: tableOf(process, cell.stateTable),
     registryTable: tableOf(process, cell.registryTable),
     notifyQueue: cell.notifyQueue,

@@ -14,6 +14,7 @@ import type { App } from '../../src/shared/index.ts';
 import { fifoEnvelope } from '../../src/shared/messages/cluster-message.ts';
 import { Runtime } from '../../src/shared/runtime/runtime.ts';
 import { Settings } from '../../src/shared/runtime/settings.ts';
+import { digest } from '../../src/shared/util/digest.ts';
 import { watchList } from '../../src/tools/build/access.ts';
 import { WatcherSettings } from '../../src/watcher/settings.ts';
 import { Watcher } from '../../src/watcher/watcher.ts';
@@ -37,8 +38,12 @@ const lease = { namespace: home, name: 'outrigger' };
 
 const readerRoleArn = 'arn:aws:iam::111111111111:role/reader';
 
+/** A drawn key would give the rounds other names in each run. */
 const entryOf = (name: ClusterName, hub?: boolean): Row =>
-  registryRow({ ...memoryEntry({ name, readerRoleArn, grants: [] }), hub, lease });
+  registryRow(
+    { ...memoryEntry({ name, readerRoleArn, grants: [] }), hub, lease },
+    { digestKey: digest(name) },
+  );
 
 export const entry = entryOf('cluster');
 

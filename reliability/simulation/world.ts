@@ -7,6 +7,7 @@ import { Chance } from './chance.ts';
 import { Weather, type Service } from './faults.ts';
 import { ApiServer } from './models/api-server.ts';
 import { SecretStore } from './models/backend.ts';
+import { LaggingTable } from './models/lagging-table.ts';
 import { ObjectStore, placeOf } from './models/object-store.ts';
 import { Races } from './races.ts';
 import { hasMember, valueMark } from './scenario.ts';
@@ -37,7 +38,7 @@ export class World {
   readonly secrets = new SecretStore(this.time);
   /** Processes reach it only through `cellOf`, where the faults are. */
   readonly cell = new MemoryCell({ clock: this.time, random: systemRandom, log: silentLog });
-  readonly ledger = this.cell.ledgerTable;
+  readonly ledger = new LaggingTable(this.time);
   readonly registry = this.cell.registryTable;
   readonly state = this.cell.stateTable;
   readonly queues = {

@@ -41,21 +41,18 @@ export class EventFilter {
   }
 
   /** Sends an event whoever has read its object. It stands for any earlier one that is still kept. */
-  forward(message: Changed, signal: AbortSignal): Promise<void> {
-    return this.#parts.send(this.#withKept(message), signal);
+  async forward(message: Changed, signal: AbortSignal): Promise<void> {
+    const merged = this.#withKept(message);
+    // Merged with the echo of a write, a mere change of status would wake the writer.
+    const goesAlone = message.change === 'status' && merged.change !== 'status';
+    await this.#parts.send(goesAlone && this.#keep(merged) ? message : merged, signal);
   }
 
   /** An object that is `reconciled` has its event sent for its own sake, but the look for its readers can be spared. */
   async offer(message: Changed, reconciled: boolean, signal: AbortSignal): Promise<void> {
-    const { clock, settings } = this.#parts;
     const merged = this.#withKept(message);
-    if (this.#kept.size >= settings.mostKeptEvents || this.#isWanted(merged))
-      return this.#parts.send(merged, signal);
-    this.#lastEventAt = clock.now();
-    this.#kept.set(subjectOf(message), { message: merged, at: this.#lastEventAt });
-    this.unchecked++;
-    this.#alarm.abort();
-    if (reconciled) await this.#parts.send({ ...message, isUnread: true }, signal);
+    if (!this.#keep(merged)) await this.#parts.send(merged, signal);
+    else if (reconciled) await this.#parts.send({ ...message, isUnread: true }, signal);
   }
 
   /** Looks soon after each event, as its reader may be new, and then less and less often. */
@@ -73,6 +70,17 @@ export class EventFilter {
       const ms = Math.min(clock.now() - this.#lastEventAt, settings.heartbeatSeconds * 1000);
       await sleep(clock, ms, this.#alarm.signal);
     }
+  }
+
+  /** Returns false if the event has to be sent. */
+  #keep(message: Changed): boolean {
+    const { clock, settings } = this.#parts;
+    if (this.#kept.size >= settings.mostKeptEvents || this.#isWanted(message)) return false;
+    this.#lastEventAt = clock.now();
+    this.#kept.set(subjectOf(message), { message, at: this.#lastEventAt });
+    this.unchecked++;
+    this.#alarm.abort();
+    return true;
   }
 
   #withKept(message: Changed): Changed {

@@ -1,5 +1,7 @@
 // Reconciles share their readings and skip superseded wake-ups, and a fault stays with whoever has it.
 import { isDeepStrictEqual } from 'node:util';
+import { fifoEnvelope } from '../../../src/shared/messages/cluster-message.ts';
+import { ReconcileKey } from '../../../src/shared/runtime/dependencies/records.ts';
 import { discrepancies } from '../checks/expectations.ts';
 import { dataOf } from '../checks/observations.ts';
 import { placeOf } from '../models/object-store.ts';
@@ -119,6 +121,21 @@ export const sourceCases: Cases = {
     await stage.pass(130);
     stage.expect(!isDeepStrictEqual(objects.all('Secret').map(dataOf), before), 'the new value');
     unseen();
+  },
+
+  async 'a round that does not see its first check yet goes on'(stage) {
+    const { ledger, queues, time, chance } = stage.world;
+    stage.rotate();
+    await stage.pass(50);
+    stage.secret('s1');
+    await stage.expectConvergedIn(0.6);
+    const timer = (await ledger.due('cluster', Infinity, 10)).find(({ round }) => round);
+    const wake = { v: 1, type: 'wake', ...ReconcileKey.parse(timer?.reader) } as const;
+    queues.cluster.send(fifoEnvelope({ ...wake, at: time.now() }, chance));
+    await stage.pass(2);
+    stage.begin('change events are lost', 1);
+    stage.rotate();
+    await stage.expectConvergedIn(200);
   },
 
   async 'a backend that hangs is probed, and called again once it answers'(stage) {

@@ -83,10 +83,10 @@ function tableOf(TableName: string, client: JsonCall, signal?: AbortSignal): Tab
       return rows;
     },
 
-    async query(pk, { cursor, limit } = {}) {
+    async query(pk, { cursor, limit, mayLag } = {}) {
       const { Items = [], LastEvaluatedKey } = await call('Query', {
         TableName,
-        ConsistentRead: true,
+        ConsistentRead: !mayLag,
         KeyConditionExpression: 'pk = :pk',
         ExpressionAttributeValues: itemOf({ ':pk': pk }),
         ExclusiveStartKey: cursor === undefined ? undefined : itemOf({ pk, sk: cursor }),

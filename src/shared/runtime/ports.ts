@@ -68,7 +68,7 @@ export interface WorkQueue {
 
 export type FanOutRequest = Omit<FanOut, 'v' | 'type' | 'queueArn'>;
 
-/** Who has read what, at which version. Reads are consistent. All of it can be lost, and rebuilt. */
+/** Who has read what, at which version. Reads are consistent by default. All of it can be lost, and rebuilt. */
 export interface DependencyIndex {
   load(key: ReconcileKey): Promise<ReconcileState | undefined>;
   /** The states of one controller's keys for one kind, by `namespace/name` and in its order. */
@@ -141,6 +141,8 @@ export interface Collection<T> {
 export interface PageRequest {
   cursor?: string;
   limit?: number;
+  /** The last moment's writes need not show yet, which halves the price. */
+  mayLag?: boolean;
 }
 
 export interface Paged<T> {

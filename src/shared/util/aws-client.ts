@@ -23,6 +23,11 @@ export interface AwsKeys {
   sessionToken?: string;
 }
 
+export interface Caller {
+  region: string;
+  credentials: AwsKeys;
+}
+
 /** From an answer of STS. */
 export function sessionKeys({
   Credentials,

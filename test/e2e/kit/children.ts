@@ -214,6 +214,21 @@ export default function children(fleet) {
     expect((await ns.get('Job', 'j')).spec.template.spec.containers[0].image).toBe('two');
   });
 
+  test('recreates a slow child whose going no event told of', async () => {
+    const ns = await crate([job({ image: 'one' })]);
+    await fleet.digested(
+      await ns.edit('Job', 'j', { metadata: { finalizers: ['example.com/slow'] } }),
+    );
+    await fleet.stop('watcher-east');
+    await pack(ns, [job({ image: 'two' })]);
+    await fleet.resync(ns, 'Crate', 'c');
+    await ns.expectReady('Crate', 'c', { status: 'Unknown', reason: 'ChildTerminating' });
+    await ns.edit('Job', 'j', { metadata: { finalizers: null } });
+    await fleet.start('watcher-east');
+    await ns.expectReady('Crate', 'c');
+    expect((await ns.get('Job', 'j')).spec.template.spec.containers[0].image).toBe('two');
+  });
+
   test.each([
     [
       'its kind may not be recreated',

@@ -3,11 +3,16 @@ import { AssumeRoleCommand, STSClient } from '@aws-sdk/client-sts';
 import { LRUCache } from 'lru-cache';
 import { KubeconfigError, KubeError } from '../../../shared/kube/errors.ts';
 import { httpsTransport, type Connection, type Transport } from '../../../shared/kube/transport.ts';
-import { awsClientOptions, isKmsRefusal, sessionKeys } from '../../../shared/util/aws-client.ts';
+import {
+  awsClientOptions,
+  isKmsRefusal,
+  sessionKeys,
+  type Caller,
+} from '../../../shared/util/aws-client.ts';
 import { errorName } from '../../../shared/util/errors.ts';
 import type { Cell, Connect } from '../../cell/cell.ts';
 import type { RegistryEntry } from '../../cell/tables/registry-entry.ts';
-import { type Caller, connectToEks } from './eks.ts';
+import { connectToEks } from './eks.ts';
 
 type Access = RegistryEntry['access'];
 

@@ -1,16 +1,9 @@
-import { DescribeClusterCommand, EKSClient } from '@aws-sdk/client-eks';
 import { STSClient } from '@aws-sdk/client-sts';
 import { SignatureV4 } from '@smithy/signature-v4';
-import { awsClientOptions, type AwsKeys } from '../../../shared/util/aws-client.ts';
-import { codedError } from '../../../shared/util/errors.ts';
+import { awsClientOptions, type Caller } from '../../../shared/util/aws-client.ts';
 import type { Connection } from '../../../shared/kube/transport.ts';
 import type { Cell } from '../../cell/cell.ts';
-import { type Endpoint, endpointOf } from './endpoints.ts';
-
-export interface Caller {
-  region: string;
-  credentials: AwsKeys;
-}
+import { endpointOf } from './endpoints.ts';
 
 interface EksCluster {
   roleArn: string;
@@ -26,17 +19,12 @@ export async function connectToEks(
   caller: Caller,
 ): Promise<Connection> {
   const id = `${roleArn} ${caller.region} ${clusterName}`;
-  const { server, ca } = await endpointOf(cell, id, maxAgeMs, () => describe(clusterName, caller));
+  // Most processes find the endpoint in the ledger, and never load the client of EKS.
+  const { server, ca } = await endpointOf(cell, id, maxAgeMs, async () =>
+    (await import('./describe-cluster.ts')).describeCluster(clusterName, caller),
+  );
   const now = new Date(cell.clock.now());
   return { server, tls: { ca }, token: await token(clusterName, caller, now) };
-}
-
-async function describe(name: string, caller: Caller): Promise<Endpoint> {
-  const eks = new EKSClient({ ...awsClientOptions, ...caller });
-  const { cluster } = await eks.send(new DescribeClusterCommand({ name }));
-  const ca = cluster?.certificateAuthority?.data;
-  if (!cluster?.endpoint || !ca) throw codedError('NoEndpointYet', 'The cluster has no endpoint');
-  return { server: cluster.endpoint, ca: Buffer.from(ca, 'base64').toString() };
 }
 
 /** A signed call to STS, which we never make: the cluster does, to learn who signed it. */

@@ -17,7 +17,7 @@ export interface RowPage {
   cursor?: string;
 }
 
-/** The little that the runtime asks of DynamoDB. Reads are consistent, except for `due`. */
+/** The little that the runtime asks of DynamoDB. Reads are consistent, except for `due` and a page that may lag. */
 export interface Table {
   get(key: RowKey): Promise<Row | undefined>;
   /** Those that exist, in no order. */

@@ -30,6 +30,8 @@ export class ObjectReader {
   readonly #objects = new Map<string, Promise<Live | undefined>>();
   /** The topics of what the controller has seen, as against what was read to apply its children. */
   readonly #consulted = new Set<string>();
+  /** The topics of what had finalizers, and so may outlast its deletion. */
+  readonly #finalized = new Set<string>();
   #outdated = false;
 
   constructor(kube: Pick<Kube, 'get' | 'list'>, tracker: DependencyTracker, fieldManager: string) {
@@ -87,10 +89,12 @@ export class ObjectReader {
 
   /** Notes a write that was conditional on the version `base`. Its event will be no news. */
   written(kind: Kind, ref: ObjectRef, base: string | undefined, result: Live | undefined): void {
+    // To take it for gone would make the event of its real end no news.
+    const mayLinger = !result && this.#finalized.has(onObject(kind, ref).topic);
     for (const variant of [wholeObject, withoutStatus]) {
       const dependency = onObject(kind, ref, variant);
       this.#prefetched.delete(dependencyId(dependency) + kind.apiVersion);
-      if (this.#tracker.wrote(dependency, base, this.#sightOf(result))) {
+      if (this.#tracker.wrote(dependency, mayLinger ? undefined : base, this.#sightOf(result))) {
         this.#objects.set(dependencyId(dependency), Promise.resolve(result));
       } else this.#objects.delete(dependencyId(dependency));
     }
@@ -118,12 +122,17 @@ export class ObjectReader {
       await this.#tracker.announce([dependency]);
       const prefetched = this.#prefetched.get(dependencyId(dependency) + kind.apiVersion);
       const live = await (prefetched ?? this.#kube.get(kind, ref));
-      this.#tracker.saw(dependency, this.#sightOf(live));
+      this.#saw(dependency, live);
       return live;
     };
     const reading = this.#objects.get(dependencyId(dependency)) ?? read();
     this.#objects.set(dependencyId(dependency), reading);
     return reading;
+  }
+
+  #saw(dependency: Dependency, live: Live | undefined): void {
+    this.#tracker.saw(dependency, this.#sightOf(live));
+    if (live?.metadata.finalizers?.length) this.#finalized.add(dependency.topic);
   }
 
   #sightOf(live: Live | undefined): Pick<SeenDependency, 'version' | 'isManaged'> {
@@ -154,7 +163,7 @@ export class ObjectReader {
       await tracker.announce(members);
       if (!covered) continue;
       for (const membership of memberships) tracker.saw(membership, { version: 'listed' });
-      for (const live of objects) tracker.saw(onObject(kind, live.metadata), this.#sightOf(live));
+      for (const live of objects) this.#saw(onObject(kind, live.metadata), live);
       return objects;
     }
     throw new RetryableError('ListUnsettled', `New ${kind.plural} keep appearing in the list.`);

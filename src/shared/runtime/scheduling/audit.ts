@@ -98,7 +98,7 @@ export function isUnchanged({ check, version }: SeenDependency, live: string | u
 async function statesIn(
   { dependencies }: Host,
   controller: string,
-  { kind, items, range }: AuditPage,
+  { kind, items, range, sort }: AuditPage,
 ): Promise<Map<string, ReconcileState>> {
   const prefix = range.namespace === undefined ? '' : `${range.namespace}/`;
   const last = items.at(-1);
@@ -106,9 +106,11 @@ async function statesIn(
   const isInRange = (name: string): boolean =>
     name.startsWith(prefix) && (range.isLast || name <= end);
   const states = new Map<string, ReconcileState>();
+  // A state that lags is like that of a running reconcile, which is what the follow-up is for.
+  const mayLag = sort !== 'follow-up';
   let cursor = range.after ?? (prefix || undefined);
   do {
-    const request = { cursor, limit: Math.max(items.length + 1, 100) };
+    const request = { cursor, limit: Math.max(items.length + 1, 100), mayLag };
     const found = await dependencies.states(controller, groupKindOf(kind), request);
     for (const [name, state] of found.items) if (isInRange(name)) states.set(name, state);
     cursor = found.cursor;

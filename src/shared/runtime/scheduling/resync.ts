@@ -11,40 +11,65 @@ import { audit } from './audit.ts';
 /** A list counts as at least this many objects, so that empty namespaces are paced too. */
 const listCost = 5;
 
+/** After this, fresh changes get their turn. */
+const turnMs = 2000;
+
 /**
  * Goes through every object that has a controller, a page at a time, so that fresh changes get between. It
  * wakes them all or, in an audit, those that have missed something.
  */
 export async function resync(batch: Batch, message: Resync): Promise<void> {
   const { host, app } = batch;
-  const { namespaces } = message;
   const kinds = distinctKinds(app.controllers.map(({ kind }) => kind)).filter(
-    ({ namespaced }) => namespaced || !namespaces,
+    ({ namespaced }) => namespaced || !message.namespaces,
   );
-  if (!message.kind) {
-    await host.dependencies.setNamespaces(namespaces);
-    const progress = message.audit && { since: host.clock.now() };
-    const first = { v: 1, type: 'resync', namespaces, audit: message.audit, progress } as const;
-    await host.queue.add(kinds.map((kind) => ({ ...first, kind: groupKindOf(kind) })));
-    return;
-  }
+  if (!message.kind) return begin(batch, kinds, message);
   const { group, kind: name } = message.kind;
   const kind = kinds.find((candidate) => candidate.kind === name && groupOf(candidate) === group);
-  if (!kind) return;
-
-  const { resyncPageSize, auditPageSize, resyncPauseSeconds } = host.settings;
+  const { resyncPageSize, auditPageSize } = host.settings;
   const isQuick = message.progress && !message.progress.isBehind;
-  let next: Resync | undefined = { ...message, attempt: undefined, suspect: undefined };
+  if (kind) await advance(batch, kind, message, isQuick ? auditPageSize : resyncPageSize);
+}
+
+/** Most kinds have few objects or none, so an audit takes as many at once as fit in a page. */
+async function begin(batch: Batch, kinds: Kind[], { namespaces, audit }: Resync): Promise<void> {
+  const { dependencies, queue, clock, settings } = batch.host;
+  await dependencies.setNamespaces(namespaces);
+  const since = clock.now();
+  const progress = audit && { since };
+  const left: Resync[] = [];
+  let room = audit ? settings.auditPageSize : 0;
+  for (const kind of kinds) {
+    const start = { v: 1, type: 'resync', namespaces, audit, progress } as const;
+    const first = { ...start, kind: groupKindOf(kind) };
+    // A kind that fails is tried again by a message of its own, and holds up no other.
+    const roomLeft =
+      room > 0 && clock.now() < since + turnMs
+        ? await advance(batch, kind, first, room).catch(() => undefined)
+        : undefined;
+    if (roomLeft === undefined) left.push(first);
+    room = roomLeft ?? 0;
+  }
+  await queue.add(left);
+}
+
+/** Lists as many objects as there is room for, and sends a message for the rest. Returns the room that is left. */
+async function advance(batch: Batch, kind: Kind, from: Resync, room: number): Promise<number> {
+  const { queue, settings } = batch.host;
+  let next: Resync | undefined = { ...from, attempt: undefined, suspect: undefined };
   let woken = 0;
-  for (let room = isQuick ? auditPageSize : resyncPageSize; next && room > 0;) {
+  while (next && room > 0) {
     const page: PageResult = await wakePage(batch, kind, next, room);
     room -= Math.max(page.listed, listCost);
     woken += page.woken;
     next = following(next, page);
   }
-  if (!next) return;
-  const progress = next.progress && { ...next.progress, isBehind: woken >= resyncPageSize / 2 };
-  await host.queue.addAfter({ ...next, progress }, resyncPauseSeconds);
+  const isBehind = woken >= settings.resyncPageSize / 2;
+  if (next) {
+    const progress = next.progress && { ...next.progress, isBehind };
+    await queue.addAfter({ ...next, progress }, settings.resyncPauseSeconds);
+  }
+  return isBehind ? 0 : room;
 }
 
 interface PageResult {

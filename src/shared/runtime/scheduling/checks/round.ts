@@ -42,7 +42,8 @@ async function advance(batch: Batch, round: Round, start: Progress): Promise<voi
 
   let progress = start;
   for (let pages = 1; ; pages++) {
-    const page = await host.checks.page(round, { cursor: progress.cursor, limit });
+    // A check that is missed here has just been put, by a reader that has just read.
+    const page = await host.checks.page(round, { cursor: progress.cursor, limit, mayLag: true });
     if (page.items.length === 0 && progress.cursor === undefined) return retire(host, round);
     const failures = (progress.failures ?? 0) + 1;
     const lastAttempt = failures >= checkAttempts;
