@@ -1,5 +1,6 @@
 // The safeguards that make it safe to skip an event, a read, a write or a reconcile.
 import * as deferral from '../../src/hosts/cell/deferral.ts';
+import * as events from '../../src/hosts/cell/missed-events.ts';
 import * as notifier from '../../src/hosts/cell/notifier.ts';
 import * as index from '../../src/hosts/cell/tables/dependencies.ts';
 import { CircuitBreaker } from '../../src/providers/circuit-breaker.ts';
@@ -8,6 +9,7 @@ import * as fanOut from '../../src/shared/runtime/dependencies/fan-out.ts';
 import * as freshness from '../../src/shared/runtime/dependencies/freshness.ts';
 import * as interest from '../../src/shared/runtime/dependencies/interest.ts';
 import * as sourceReads from '../../src/shared/runtime/dependencies/source-reads.ts';
+import * as loading from '../../src/shared/runtime/reconcile/load-object.ts';
 import * as wakeup from '../../src/shared/runtime/reconcile/wakeup.ts';
 import * as audit from '../../src/shared/runtime/scheduling/audit.ts';
 import * as confirmations from '../../src/shared/runtime/scheduling/checks/confirmations.ts';
@@ -88,6 +90,13 @@ export const ofShortcuts: Removals = {
 
   // A confirmed version counts in later intervals too.
   'confirmed-for-one-interval': () => replace(confirmations, 'intervalOf', () => () => 0),
+
+  // An object that has been reconciled before is taken from the server's cache too.
+  'cached-only-if-new': () =>
+    replace(loading, 'versionIfNew', (real) => (wakeup) => real({ ...wakeup, last: undefined })),
+
+  // A backup ends after its first page, whether or not the event has come.
+  'backup-if-unannounced': () => replace(events, 'wasAnnounced', () => () => Promise.resolve(true)),
 
   // A round ends on the word of a read that lags.
   'consistent-before-retiring': () =>

@@ -47,9 +47,13 @@ const entryOf = (name: ClusterName, hub?: boolean): Row =>
 
 export const entry = entryOf('cluster');
 
-const ChangeEvent = z.array(
-  z.object({ location: z.string(), version: z.string().optional(), lag: z.literal('seconds') }),
-);
+const Change = z.object({
+  location: z.string(),
+  version: z.string().optional(),
+  lag: z.literal('seconds'),
+  isBackup: z.literal(true).optional(),
+});
+const ChangeEvent = z.object({ changes: z.array(Change) });
 
 /** The real watcher, runtime and controllers, in a world. */
 export class System {
@@ -76,7 +80,7 @@ export class System {
     };
     const reconcile = this.#clusters.map((name) => new Lambda(world, world.queues[name], start));
     const notify = new Lambda(world, world.queues.notify, (process) =>
-      notifier(cellOf(process, settings), (body) => ChangeEvent.safeParse(body).data),
+      notifier(cellOf(process, settings), (body) => ChangeEvent.safeParse(body).data?.changes),
     );
     this.#functions = [...reconcile, notify];
     this.#watchers = this.#clusters.map((name) => this.#startWatcher(name));

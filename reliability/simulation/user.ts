@@ -1,3 +1,4 @@
+import type { SourceChange } from '../../src/shared/kit/source.ts';
 import { childOf, Fan, home } from './app.ts';
 import { chosen, Spread } from './fleet/app.ts';
 import type { Place } from './models/object-store.ts';
@@ -91,14 +92,20 @@ function meddle(
   }
 }
 
-function changeKey({ secrets, weather, queues }: World, key: string, value?: string): void {
+function changeKey(world: World, key: string, value?: string): void {
+  const { secrets, weather } = world;
   const movesSearches = (secrets.read(key) === undefined) !== (value === undefined);
   const version = secrets.put(key, value);
   const changes = [{ location: key, version }, ...(movesSearches ? [{ location: '*' }] : [])];
-  if (weather.hits('change events are lost')) return;
-  queues.notify.send({
-    body: JSON.stringify(changes.map((each) => ({ ...each, lag: 'seconds' }))),
-  });
+  if (!weather.hits('change events are lost')) announce(world, changes);
+}
+
+export function announce({ queues, time }: World, changes: Omit<SourceChange, 'lag'>[]): void {
+  const event = {
+    time: new Date(time.now()).toISOString(),
+    changes: changes.map((each) => ({ ...each, lag: 'seconds' })),
+  };
+  queues.notify.send({ body: JSON.stringify(event) });
 }
 
 function specOf({ keys, target, deletionPolicy }: SecretSpec): object {

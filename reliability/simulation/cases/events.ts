@@ -1,5 +1,6 @@
 // The watcher drops the events that nobody needs, and an audit finds those that were missed.
 import { publishesAnnotation } from '../../../src/shared/messages/interest.ts';
+import { home } from '../app.ts';
 import { placeOf } from '../models/object-store.ts';
 import type { Cases, Stage } from './stage.ts';
 
@@ -36,6 +37,36 @@ export const eventCases: Cases = {
     await stage.expectConvergedIn(0.3);
     stage.expect(eventsOf(stage, 'Secret') === 0, 'no message for the Secret');
     stage.act({ do: 'edit', kind: 'Secret', name: 's1' });
+    await stage.expectConvergedIn(1);
+  },
+
+  async "a new object's target is not read, unless somebody else has made it"(stage) {
+    await synced(stage);
+    const reads: string[] = [];
+    const { apiServer } = stage.world;
+    const handle = apiServer.handle.bind(apiServer);
+    apiServer.handle = (request) => {
+      if (request.method === 'GET' && request.path.includes('/secrets/')) reads.push(request.path);
+      return handle(request);
+    };
+    stage.secret('s1');
+    await stage.expectConvergedIn(1);
+    stage.expect(reads.length === 0, `no read of a Secret, and not ${reads.join()}`);
+    const foreign = { apiVersion: 'v1', kind: 'Secret', metadata: { namespace: home, name: 's2' } };
+    const before = stage.world.objects.apply(foreign, 'user');
+    stage.secret('s2');
+    await stage.pass(0.5);
+    const status = stage.world.objects.get({ ...placeOf(before), kind: 'ExternalSecret' })?.status;
+    stage.expect(JSON.stringify(status).includes('Conflict'), 'a conflict at once');
+    stage.expect(stage.world.objects.get(placeOf(before)) === before, 'no change to it');
+  },
+
+  async 'a new object that the cache has from before an edit follows the edit'(stage) {
+    await synced(stage);
+    const deliver = await stage.behindBacklog(() => stage.secret('s1'));
+    const deliverEdit = stage.behindBacklog(() => stage.secret('s1', { target: 's1-b' }));
+    deliver();
+    (await deliverEdit)();
     await stage.expectConvergedIn(1);
   },
 

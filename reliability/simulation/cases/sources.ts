@@ -5,6 +5,7 @@ import { ReconcileKey } from '../../../src/shared/runtime/dependencies/records.t
 import { discrepancies } from '../checks/expectations.ts';
 import { dataOf } from '../checks/observations.ts';
 import { placeOf } from '../models/object-store.ts';
+import { announce } from '../user.ts';
 import type { Cases, Stage } from './stage.ts';
 
 const names = ['s1', 's2', 's3', 's4', 's5', 's6'];
@@ -36,6 +37,10 @@ function copyToOtherNamespace({ world: { objects } }: Stage): void {
     const copy = { apiVersion, kind, metadata: { name: metadata.name, namespace: 'other' }, spec };
     if (kind.startsWith('External')) objects.apply(copy, 'user');
   }
+}
+
+function announceAsBackup({ world }: Stage): void {
+  announce(world, [{ location: 'k1', version: world.secrets.read('k1')?.version, isBackup: true }]);
 }
 
 export const sourceCases: Cases = {
@@ -92,6 +97,27 @@ export const sourceCases: Cases = {
     await stage.pass(5);
     stage.secret('s1', { deletionPolicy: 'Delete' });
     await stage.expectConvergedIn(45);
+  },
+
+  async "the backup of an event that has come wakes one page of its source's readers"(stage) {
+    await synced(stage, names);
+    await stage.pass(50);
+    stage.begin('backend serves old values', 10);
+    const wakes = await stage.growthOf(
+      () => stage.messages.filter((each) => each.type === 'wake' && each.edge).length,
+      () => (stage.rotate(), announceAsBackup(stage), stage.pass(10)),
+    );
+    stage.expect(wakes === names.length + 2, `eight wake-ups, and not ${wakes}`);
+    await stage.expectConvergedIn(45);
+  },
+
+  async 'the backup of an event that was lost wakes them all'(stage) {
+    await synced(stage, names);
+    await stage.pass(50);
+    stage.begin('change events are lost', 1);
+    stage.rotate();
+    announceAsBackup(stage);
+    await stage.expectConvergedIn(5);
   },
 
   async 'a key that is read through two backends is checked once'(stage) {

@@ -93,7 +93,8 @@ export class ApiServer {
         ? store.apply(sent, manager, subresource, query.has('dryRun'))
         : store.patch(place, sent, manager, subresource);
     }
-    const live = store.get(place);
+    const least = query.get('resourceVersion');
+    const live = least === null ? store.get(place) : store.cached(place, Number(least));
     if (!live) throw new Refusal(404);
     return live;
   }

@@ -17,6 +17,7 @@ export class Refusal extends Error {
 
 export interface Change {
   revision: number;
+  at: number;
   before: Live | undefined;
   after: Live | undefined;
   /** The field manager or, for a deletion, the caller. */
@@ -30,6 +31,8 @@ export interface Place {
   namespace?: string;
   name: string;
 }
+
+const cacheLagMs = 1000;
 
 const idOf = ({ kind, namespace = '', name }: Place): string => `${kind}/${namespace}/${name}`;
 export const placeOf = ({ kind, metadata: { namespace, name } }: KubeObject): Place => ({
@@ -57,6 +60,15 @@ export class ObjectStore {
 
   get(place: Place): Live | undefined {
     return this.#objects.get(idOf(place))?.live;
+  }
+
+  /** From a cache that is as far behind as the revision allows, but a second at most. */
+  cached(place: Place, leastRevision: number): Live | undefined {
+    const isCached = ({ revision, at }: Change): boolean =>
+      revision <= leastRevision || at <= this.#clock.now() - cacheLagMs;
+    const isHere = ({ before, after = before }: Change): boolean =>
+      after !== undefined && idOf(placeOf(after)) === idOf(place);
+    return this.history.findLast((each) => isCached(each) && isHere(each))?.after;
   }
 
   all(kind?: string): Live[] {
@@ -118,7 +130,8 @@ export class ObjectStore {
     if (isGone) this.#objects.delete(idOf(next.identity));
     else this.#objects.set(idOf(next.identity), next);
     const after = isGone ? undefined : next.live;
-    const change = { revision: next.resourceVersion, before: old?.live, after, by, expected };
+    const [revision, at] = [next.resourceVersion, this.#clock.now()];
+    const change = { revision, at, before: old?.live, after, by, expected };
     this.history.push(change);
     for (const listener of this.listeners) listener(change);
     return next.live;

@@ -1,16 +1,29 @@
 // Tells when change events stop arriving: `notify` notes each one, and looks for the note of a change that a check found.
 import * as z from 'zod';
+import type { FanOut } from '../../shared/messages/notify-message.ts';
 import type { Cell } from './cell.ts';
 import { lastEventKey, ledgerRows } from './tables/rows.ts';
 
-/** When a source's last change event came. */
-const LastEvent = z.object({ at: z.number() });
+/** When a source's last change event came, and of which version it told. */
+const LastEvent = z.object({ at: z.number(), version: z.string().optional() });
 
-export function noteEvent(cell: Cell, topics: readonly string[]): Promise<void> {
+export function noteEvents(
+  cell: Cell,
+  events: readonly Pick<FanOut, 'topic' | 'version'>[],
+): Promise<void> {
   const { table, row, clock } = ledgerRows(cell);
+  const versions = new Map(events.map(({ topic, version }) => [topic, version]));
   return table.write(
-    [...new Set(topics)].map((topic) => row(lastEventKey(topic), { at: clock.now() })),
+    Array.from(versions, ([topic, version]) =>
+      row(lastEventKey(topic), { at: clock.now(), version }),
+    ),
   );
+}
+
+/** Whether the change's own event has come. By the version alone, a return to it would pass for announced. */
+export async function wasAnnounced({ ledgerTable }: Cell, change: FanOut): Promise<boolean> {
+  const last = LastEvent.optional().parse(await ledgerTable.get(lastEventKey(change.topic)));
+  return !!last && last.version === change.version && last.at >= (change.changedAt ?? Infinity);
 }
 
 export async function countIfMissed(

@@ -9,7 +9,7 @@ import { jsonOf } from '../../shared/util/json.ts';
 import { finishAll, retrySeconds } from '../../shared/util/waiting.ts';
 import { hostOf, sendToNotify, type Cell } from './cell.ts';
 import { deadLetter, unfinished } from './delivery.ts';
-import { countIfMissed, noteEvent } from './missed-events.ts';
+import { countIfMissed, noteEvents, wasAnnounced } from './missed-events.ts';
 import type { Delivery, Handler } from './queues.ts';
 import { regionsOf, type RegistryEntry } from './tables/registry-entry.ts';
 import { Registry } from './tables/registry.ts';
@@ -51,6 +51,7 @@ export function notifier(cell: Cell, readChanges: ReadChanges): Handler {
     const message = NotifyMessage.safeParse(body).data;
     if (message?.type === 'fan-out' && message.expectsEventSince !== undefined)
       return countIfMissed(cell, message.topic, message.expectsEventSince);
+    if (message && (await isNeedless(message))) return;
     if (message) return forward(message, await recipientsOf(message));
 
     // The clusters are the same as last time, as a rule, so their readers need not wait for the registry.
@@ -64,20 +65,30 @@ export function notifier(cell: Cell, readChanges: ReadChanges): Handler {
     const isBackup = ({ isBackup, version }: SourceChange): boolean => !!isBackup && !!version;
     if (changes.every(isBackup)) {
       const at = cell.clock.now();
-      const backups = changes.map((change) => fanOutOf(change, changedAt));
-      await finishAll(backups.map((each) => sendToNotify(cell, { ...each, at }, backupSeconds)));
+      const backups = changes.map((change) => ({
+        ...fanOutOf(change, changedAt),
+        at,
+        isBackup: true,
+      }));
+      await finishAll(backups.map((each) => sendToNotify(cell, each, backupSeconds)));
       return;
     }
 
-    const topics = changes.map(({ location }) => sourceTopic(location));
+    const events = changes.map((change) => fanOutOf(change, changedAt));
     const [early] = await Promise.allSettled([wakeReaders(changes, known, changedAt)]);
-    const [clusters] = await Promise.all([registry.all(), noteEvent(cell, topics)]);
+    const [clusters] = await Promise.all([registry.all(), noteEvents(cell, events)]);
     lastKnown = clusters;
     const current = readChanges(body, regionsIn(clusters)) ?? [];
     if (early.status === 'rejected' || routesOf(clusters) !== routesOf(known))
       await wakeReaders(current, clusters, changedAt);
     await finishAll(current.map((change) => followUp(change, changedAt)));
     cell.metrics.count('changes_total');
+  }
+
+  /** Beyond the first page, most readers are still waiting for their turn, and would each be woken twice. */
+  async function isNeedless(message: NotifyMessage): Promise<boolean> {
+    if (message.type !== 'fan-out' || !message.isBackup || !message.cursor) return false;
+    return wasAnnounced(cell, message);
   }
 
   async function recipientsOf({ queueArn }: NotifyMessage): Promise<RegistryEntry[]> {

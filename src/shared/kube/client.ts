@@ -82,6 +82,17 @@ export class KubeClient {
     return this.#call<Live>(action, { method: 'GET', path, headers: {} }).catch(unlessNotFound);
   }
 
+  /** At this resourceVersion or a later one, which the server has in its cache and need not ask etcd for. */
+  async getCached(
+    resource: Resource,
+    ref: ObjectRef,
+    resourceVersion: string,
+  ): Promise<Live | undefined> {
+    const action = `get ${objectText({ kind: resource.kind, metadata: ref })}`;
+    const path = withQuery(objectPath(resource, ref), { resourceVersion });
+    return this.#call<Live>(action, { method: 'GET', path, headers: {} }).catch(unlessNotFound);
+  }
+
   async getMetadata(resource: Resource, ref: ObjectRef): Promise<LiveMeta | undefined> {
     const action = `get ${objectText({ kind: resource.kind, metadata: ref })}`;
     const headers = metadataOnly('PartialObjectMetadata');

@@ -21,6 +21,8 @@ const FanOut = Common.extend({
   member: z.string().optional(),
   /** The change has only just been made. It wakes the readers that have this version too. */
   isEvent: z.boolean().optional(),
+  /** It stands in for the change's own event, in case that was lost. */
+  isBackup: z.boolean().optional(),
   /** A version check found the change. It leaves alone the readers that are backing off. */
   fromCheck: z.boolean().optional(),
   /** In place of waking anyone: count the change as missed, unless an event has come since this time. */

@@ -58,6 +58,24 @@ export class ObjectReader {
     return seen ?? this.#live(kind, ref, withoutStatus);
   }
 
+  hasRead(kind: Kind, ref: ObjectRef): boolean {
+    return [wholeObject, withoutStatus].some((variant) =>
+      this.#objects.has(dependencyId(onObject(kind, ref, variant))),
+    );
+  }
+
+  /** In place of `child`, for one that is to be created unread. */
+  announceChild(kind: Kind, ref: ObjectRef): Promise<void> {
+    return this.#tracker.announce([onObject(kind, ref, withoutStatus)]);
+  }
+
+  /** Its creation has shown that the child was missing. */
+  sawMissing(kind: Kind, ref: ObjectRef): void {
+    const dependency = onObject(kind, ref, withoutStatus);
+    this.#saw(dependency, undefined);
+    this.#objects.set(dependencyId(dependency), Promise.resolve(undefined));
+  }
+
   async get(kind: Kind, ref: ObjectRef, ignoreStatus = false): Promise<Live | undefined> {
     this.#consulted.add(onObject(kind, ref).topic);
     const live = await this.#live(kind, ref, ignoreStatus ? withoutStatus : wholeObject);

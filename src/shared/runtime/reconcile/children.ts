@@ -9,6 +9,7 @@ import { sameKind, type Kind } from '../../kube/kind.ts';
 import { objectText, refText, type ObjectRef } from '../../kube/objects.ts';
 import { ownCondition, writeStatus } from '../reporting/status.ts';
 import type { Result } from '../result.ts';
+import { createUnread } from './first-child.ts';
 import { inventoryOf } from './inventories.ts';
 import type { Primary } from './primary.ts';
 import type { Reconcile } from './run.ts';
@@ -57,7 +58,7 @@ export class Children {
     // A controller that has dropped its last kind returns no list at all.
     const hasDropped = wanted.children === undefined && this.inventory.length > 0;
     if (!(wanted.children ?? wanted.patches ?? this.#namesakeKind) && !hasDropped) return;
-    const inventory = await applySet(this.#set(), wanted, this.#io()).catch((error: unknown) => {
+    const inventory = await this.#applySet(wanted).catch((error: unknown) => {
       // The server names a key that it refuses, as in `data[key]`.
       if (wanted.redactKeys && error instanceof KubeError)
         error.message = error.message.replace(/\[[^\]]*\]/g, '[…]');
@@ -83,6 +84,11 @@ export class Children {
     return mayYetBeMade
       ? settling
       : strandedResult(stranded.filter((entry) => this.#isHere(entry)));
+  }
+
+  async #applySet(wanted: Wanted): Promise<InventoryEntry[]> {
+    const [set, io] = [this.#set(), this.#io()];
+    return (await createUnread(this.#run, set, wanted, io)) ?? applySet(set, wanted, io);
   }
 
   #isHere({ cluster }: InventoryEntry): boolean {

@@ -17,6 +17,7 @@ import { callController } from './call-controller.ts';
 import { Children } from './children.ts';
 import { ReconcileContext } from './context.ts';
 import { finalize, release } from './finalize.ts';
+import { loadObject } from './load-object.ts';
 import { checkedOutcome, resultOfOutcome } from './outcome.ts';
 import { Primary } from './primary.ts';
 import { record } from './record.ts';
@@ -56,7 +57,7 @@ async function reconcileObject(
   extensions: readonly Extension[],
   hooks: readonly ReconcileHooks[],
 ): Promise<Result | undefined> {
-  const live = await run.kube.get(run.controller.kind, run.key.object);
+  const live = await loadObject(run);
   if (!live) return undefined;
   const primary = new Primary(run, live, hooks);
   const ctx = new ReconcileContext(run, extensions, primary);
