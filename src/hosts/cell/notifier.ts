@@ -49,11 +49,20 @@ export function notifier(cell: Cell, readChanges: ReadChanges): Handler {
   async function handle(delivery: Delivery): Promise<void> {
     const body = jsonOf(delivery.body);
     const message = NotifyMessage.safeParse(body).data;
-    if (message?.type === 'fan-out' && message.expectsEventSince !== undefined)
-      return countIfMissed(cell, message.topic, message.expectsEventSince);
-    if (message && (await isNeedless(message))) return;
-    if (message) return forward(message, await recipientsOf(message));
+    return message ? handleMessage(message) : handleEvent(delivery, body);
+  }
 
+  async function handleMessage(message: NotifyMessage): Promise<void> {
+    if (message.type === 'fan-out') {
+      const { topic, expectsEventSince, isBackup, cursor } = message;
+      if (expectsEventSince !== undefined) return countIfMissed(cell, topic, expectsEventSince);
+      // Beyond the first page, most readers are still waiting for their turn, and would each be woken twice.
+      if (isBackup && cursor && (await wasAnnounced(cell, message))) return;
+    }
+    await forward(message, await recipientsOf(message));
+  }
+
+  async function handleEvent(delivery: Delivery, body: unknown): Promise<void> {
     // The clusters are the same as last time, as a rule, so their readers need not wait for the registry.
     const known = lastKnown ?? (await registry.all());
     const changes = readChanges(body, regionsIn(known));
@@ -62,19 +71,15 @@ export function notifier(cell: Cell, readChanges: ReadChanges): Handler {
       return deadLetter(cell, cell.notifyQueue.deadLetterUrl, delivery, cause);
     }
     const changedAt = Date.parse(String(fieldOf(body, 'time'))) || undefined;
-    const isBackup = ({ isBackup, version }: SourceChange): boolean => !!isBackup && !!version;
-    if (changes.every(isBackup)) {
-      const at = cell.clock.now();
-      const backups = changes.map((change) => ({
-        ...fanOutOf(change, changedAt),
-        at,
-        isBackup: true,
-      }));
-      await finishAll(backups.map((each) => sendToNotify(cell, each, backupSeconds)));
+    const events = changes.map((change) => fanOutOf(change, changedAt));
+    if (changes.every(({ isBackup, version }) => isBackup && version)) {
+      const asBackup = { at: cell.clock.now(), isBackup: true };
+      await finishAll(
+        events.map((each) => sendToNotify(cell, { ...each, ...asBackup }, backupSeconds)),
+      );
       return;
     }
 
-    const events = changes.map((change) => fanOutOf(change, changedAt));
     const [early] = await Promise.allSettled([wakeReaders(changes, known, changedAt)]);
     const [clusters] = await Promise.all([registry.all(), noteEvents(cell, events)]);
     lastKnown = clusters;
@@ -83,12 +88,6 @@ export function notifier(cell: Cell, readChanges: ReadChanges): Handler {
       await wakeReaders(current, clusters, changedAt);
     await finishAll(current.map((change) => followUp(change, changedAt)));
     cell.metrics.count('changes_total');
-  }
-
-  /** Beyond the first page, most readers are still waiting for their turn, and would each be woken twice. */
-  async function isNeedless(message: NotifyMessage): Promise<boolean> {
-    if (message.type !== 'fan-out' || !message.isBackup || !message.cursor) return false;
-    return wasAnnounced(cell, message);
   }
 
   async function recipientsOf({ queueArn }: NotifyMessage): Promise<RegistryEntry[]> {

@@ -3,7 +3,7 @@ import { expect, test } from '@jest/globals';
 import { discrepancies } from '../../../reliability/simulation/checks/expectations.ts';
 import { Operator } from '../../../reliability/simulation/rollout-policy/operator.ts';
 import { entry, System } from '../../../reliability/simulation/system.ts';
-import { act, createBackend } from '../../../reliability/simulation/user.ts';
+import { act, announce, createBackend } from '../../../reliability/simulation/user.ts';
 import { World } from '../../../reliability/simulation/world.ts';
 import { secretVersion } from '../../../src/providers/aws/addresses.ts';
 import { parameterStore } from '../../../src/providers/aws/parameter-store.ts';
@@ -47,7 +47,7 @@ test('an event that is behind the check is not missed', async () => {
   const version = world.secrets.put('k1', 'two');
   while (valueIn(world) !== 'two') await world.time.pass(1);
   await world.time.pass(30);
-  world.queues.notify.send({ body: JSON.stringify([{ location: 'k1', version, lag: 'seconds' }]) });
+  announce(world, [{ location: 'k1', version }]);
   expect(await missed()).toBe(0);
 });
 
