@@ -71,7 +71,7 @@ export const sourceCases: Cases = {
   },
 
   async 'a change that is undone during its reconcile is followed'(stage) {
-    stage.secret('s1', { deletionPolicy: 'Delete' });
+    stage.secret('s1');
     await stage.expectConvergedIn(5);
     stage.race('write', 'request', () => stage.act({ do: 'delete key', key: 'k1' }));
     stage.rotate();
