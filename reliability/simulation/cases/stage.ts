@@ -14,7 +14,7 @@ import { World } from '../world.ts';
 /** Each plays one story that chance would seldom tell, or whose cost or speed no property is about. */
 export type Cases = Record<string, (stage: Stage) => Promise<void>>;
 
-/** A world with one cluster. Its first round of version checks comes after two minutes. */
+/** A world with one cluster, unless the seed gives it a member. Its first round of version checks comes after two minutes. */
 export class Stage {
   readonly world: World;
   readonly system: System;
@@ -29,8 +29,8 @@ export class Stage {
   #held: Envelope[] | undefined;
   readonly #send: (envelope: Envelope) => void;
 
-  constructor(trace?: string[]) {
-    this.world = new World(1, trace);
+  constructor(seed: number, trace?: string[]) {
+    this.world = new World(seed, trace);
     const queue = this.world.queues.cluster;
     this.#send = queue.send.bind(queue);
     queue.send = (envelope) => {
@@ -40,7 +40,7 @@ export class Stage {
       if (this.#held && message.type === 'changed') this.#held.push({ ...envelope, body });
       else this.#send(envelope);
     };
-    createBackend(this.world);
+    if (!this.world.hasMember) createBackend(this.world);
     this.system = new System(this.world, ({ controllers }, process) => ({
       controllers: controllers.map((controller) => this.#observed(controller, process)),
     }));
