@@ -89,7 +89,9 @@ export default function creation(fleet) {
 
   test("Merge refuses a ServiceAccount's token", async () => {
     const [ns, key] = await tenantWith('{"a":"1"}');
-    const metadata = { annotations: { 'kubernetes.io/service-account.name': 'default' } };
+    // Kubernetes deletes a token whose account is missing, and `default` is made a moment after its namespace.
+    await ns.apply('ServiceAccount', 'app');
+    const metadata = { annotations: { 'kubernetes.io/service-account.name': 'app' } };
     await ns.apply('Secret', 'db', { metadata, type: 'kubernetes.io/service-account-token' });
     await extract(ns, 'db', key, { creationPolicy: 'Merge' });
     await ns.expectFailure('ExternalSecret', 'db', 'Forbidden');
