@@ -20,6 +20,8 @@ export default function suite(fleet) {
 
   describe('children', () => {
     test('are listed in status before they are made, and pruned after the rest is applied', async () => {
+      // The API server refuses a new kind's children until its admission has learnt of the kind.
+      await (await widget({ children: ['a'] })).expectReady('Widget', 'w');
       const ns = await widget({ children: ['a', 'b'] });
       await ns.expectReady('Widget', 'w');
       await fleet.digested(await ns.get('ConfigMap', 'b'));
