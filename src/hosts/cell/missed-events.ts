@@ -21,18 +21,21 @@ export function noteEvents(
 }
 
 /** Whether the change's own event has come. By the version alone, a return to it would pass for announced. */
-export async function wasAnnounced({ ledgerTable }: Cell, change: FanOut): Promise<boolean> {
-  const last = LastEvent.optional().parse(await ledgerTable.get(lastEventKey(change.topic)));
+export async function wasAnnounced(cell: Cell, change: FanOut): Promise<boolean> {
+  const last = await lastEventOf(cell, change.topic);
   return !!last && last.version === change.version && last.at >= (change.changedAt ?? Infinity);
 }
 
-export async function countIfMissed(
-  { ledgerTable, log, metrics }: Cell,
-  topic: string,
-  since: number,
-): Promise<void> {
-  const last = LastEvent.optional().parse(await ledgerTable.get(lastEventKey(topic)));
+export async function countIfMissed(cell: Cell, topic: string, since: number): Promise<void> {
+  const last = await lastEventOf(cell, topic);
   if (last && last.at >= since) return;
-  log.warn('No event came for a change', { topic });
-  metrics.count('missed_events_total');
+  cell.log.warn('No event came for a change', { topic });
+  cell.metrics.count('missed_events_total');
+}
+
+async function lastEventOf(
+  cell: Cell,
+  topic: string,
+): Promise<z.infer<typeof LastEvent> | undefined> {
+  return LastEvent.optional().parse(await cell.ledgerTable.get(lastEventKey(topic)));
 }

@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import { textOf } from '../util/http.ts';
 import { jsonOf } from '../util/json.ts';
 import { ServiceAccount } from './built-in.ts';
-import { KubeError, unlessNotFound } from './errors.ts';
+import { isRefusal, KubeError, unlessNotFound } from './errors.ts';
 import type { Resource } from './kind.ts';
 import {
   objectText,
@@ -76,28 +76,21 @@ export class KubeClient {
     this.#signal = signal;
   }
 
-  async get(resource: Resource, ref: ObjectRef): Promise<Live | undefined> {
-    const action = `get ${objectText({ kind: resource.kind, metadata: ref })}`;
-    const path = objectPath(resource, ref);
-    return this.#call<Live>(action, { method: 'GET', path, headers: {} }).catch(unlessNotFound);
+  get(resource: Resource, ref: ObjectRef): Promise<Live | undefined> {
+    return this.#get(resource, ref, {}, {});
   }
 
   /** At this resourceVersion or a later one, which the server has in its cache and need not ask etcd for. */
-  async getCached(
+  getCached(
     resource: Resource,
     ref: ObjectRef,
     resourceVersion: string,
   ): Promise<Live | undefined> {
-    const action = `get ${objectText({ kind: resource.kind, metadata: ref })}`;
-    const path = withQuery(objectPath(resource, ref), { resourceVersion });
-    return this.#call<Live>(action, { method: 'GET', path, headers: {} }).catch(unlessNotFound);
+    return this.#get(resource, ref, { resourceVersion }, {});
   }
 
   async getMetadata(resource: Resource, ref: ObjectRef): Promise<LiveMeta | undefined> {
-    const action = `get ${objectText({ kind: resource.kind, metadata: ref })}`;
-    const headers = metadataOnly('PartialObjectMetadata');
-    const request = { method: 'GET', path: objectPath(resource, ref), headers } as const;
-    return (await this.#call<Live>(action, request).catch(unlessNotFound))?.metadata;
+    return (await this.#get(resource, ref, {}, metadataOnly('PartialObjectMetadata')))?.metadata;
   }
 
   /** Every match, page by page. */
@@ -204,6 +197,17 @@ export class KubeClient {
     return status.token;
   }
 
+  async #get(
+    resource: Resource,
+    ref: ObjectRef,
+    query: Query,
+    headers: Record<string, string>,
+  ): Promise<Live | undefined> {
+    const action = `get ${objectText({ kind: resource.kind, metadata: ref })}`;
+    const path = withQuery(objectPath(resource, ref), query);
+    return this.#call<Live>(action, { method: 'GET', path, headers }).catch(unlessNotFound);
+  }
+
   async #page<T>(
     resource: Resource,
     { namespace, ...query }: ListOptions,
@@ -221,8 +225,7 @@ export class KubeClient {
     try {
       return await this.#call<Live>(action, request);
     } catch (error) {
-      const refused = error instanceof KubeError && (error.status ?? 500) < 500;
-      if (!refused) this.hasUnsettledWrite = true;
+      if (!isRefusal(error)) this.hasUnsettledWrite = true;
       throw error;
     }
   }

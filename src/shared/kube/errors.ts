@@ -79,6 +79,11 @@ export function hasStatus(error: unknown, status: number): error is KubeError {
   return error instanceof KubeError && error.status === status;
 }
 
+/** The server has said no, so a write has not landed and never will. */
+export function isRefusal(error: unknown): boolean {
+  return error instanceof KubeError && (error.status ?? 500) < 500;
+}
+
 /** For `catch`: nothing, if the server answered 404. */
 export function unlessNotFound(error: unknown): undefined {
   if (!hasStatus(error, 404)) throw error;

@@ -3,7 +3,7 @@ import { applySet } from '../../apply/apply-set.ts';
 import type { ChildSet, SetIo } from '../../apply/child-set.ts';
 import type { Wanted } from '../../apply/children.ts';
 import type { InventoryEntry } from '../../apply/inventory.ts';
-import { KubeError } from '../../kube/errors.ts';
+import { isRefusal } from '../../kube/errors.ts';
 import { sameKind, type Kind } from '../../kube/kind.ts';
 import type { Reconcile } from './run.ts';
 
@@ -33,8 +33,7 @@ export async function createUnread(
     });
   } catch (error) {
     // Whatever the server refused it for, one that is there is to be checked first.
-    const isRefused = error instanceof KubeError && (error.status ?? 500) < 500;
-    if (isRefused && (await objects.child(kind, ref))) return undefined;
+    if (isRefusal(error) && (await objects.child(kind, ref))) return undefined;
     throw error;
   }
 }

@@ -2,6 +2,9 @@ import { setMaxListeners } from 'node:events';
 import { RetryableError } from '../../kit/errors.ts';
 import type { Clock } from '../../util/system.ts';
 
+/** Work that can go on in another message does so after this long, so that fresh changes get their turn. */
+export const turnMs = 2000;
+
 /** An invocation's time, in stages, so that what runs out of it can still be reported and retried. */
 export interface Deadline {
   /** Nothing was read for the invocation before this time. */

@@ -7,12 +7,10 @@ import { groupKindOf, keyOf, objectVersion } from '../../messages/key.ts';
 import type { Batch } from '../batch.ts';
 import { isNoLongerServed } from '../namespace-scope.ts';
 import { audit } from './audit.ts';
+import { turnMs } from './deadline.ts';
 
 /** A list counts as at least this many objects, so that empty namespaces are paced too. */
 const listCost = 5;
-
-/** After this, fresh changes get their turn. */
-const turnMs = 2000;
 
 /**
  * Goes through every object that has a controller, a page at a time, so that fresh changes get between. It
@@ -36,11 +34,10 @@ async function begin(batch: Batch, kinds: Kind[], { namespaces, audit }: Resync)
   const { dependencies, queue, clock, settings } = batch.host;
   await dependencies.setNamespaces(namespaces);
   const since = clock.now();
-  const progress = audit && { since };
+  const start = { v: 1, type: 'resync', namespaces, audit, progress: audit && { since } } as const;
   const left: Resync[] = [];
   let room = audit ? settings.auditPageSize : 0;
   for (const kind of kinds) {
-    const start = { v: 1, type: 'resync', namespaces, audit, progress } as const;
     const first = { ...start, kind: groupKindOf(kind) };
     // A kind that fails is tried again by a message of its own, and holds up no other.
     const roomLeft =

@@ -4,6 +4,7 @@ import type { Batch } from '../../batch.ts';
 import type { Round, Timer } from '../../dependencies/records.ts';
 import type { Host } from '../../ports.ts';
 import type { Trigger } from '../../reconcile/wakeup.ts';
+import { turnMs } from '../deadline.ts';
 import { ensureTimer, rings, setTimer } from '../timers.ts';
 import { Askers } from './askers.ts';
 import { Confirmations } from './confirmations.ts';
@@ -11,9 +12,6 @@ import { checkPage } from './page.ts';
 import { roundKey, roundNamedBy, roundTimer, secondsUntilDue } from './schedule.ts';
 
 type Progress = Omit<NonNullable<Timer['round']>, 'everySeconds'>;
-
-/** After this, fresh changes get their turn before the next page. */
-const turnMs = 2000;
 
 /** Takes a round of version checks further, if the messages are for one and it is due. */
 export async function runRound(batch: Batch, triggers: readonly Trigger[]): Promise<void> {
