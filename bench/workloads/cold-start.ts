@@ -18,16 +18,7 @@ export interface ColdStart {
   baselineMs: number[];
 }
 
-/** The SDK clients that `reconcile` loads at a cold start, and middy. */
-const baseline = `
-  import { DynamoDBClient, QueryCommand } from '@aws-sdk/client-dynamodb';
-  import { SQSClient, SendMessageBatchCommand } from '@aws-sdk/client-sqs';
-  import { STSClient, AssumeRoleCommand } from '@aws-sdk/client-sts';
-  import middy from '@middy/core';
-  export { EKSClient, DescribeClusterCommand } from '@aws-sdk/client-eks';
-  export { SecretsManagerClient, GetSecretValueCommand } from '@aws-sdk/client-secrets-manager';
-  export const clients = [new DynamoDBClient(), new SQSClient(), new STSClient()];
-  export const handler = middy(() => [QueryCommand, SendMessageBatchCommand, AssumeRoleCommand]);`;
+const baseline = join(import.meta.dirname, 'sdk-alone.ts');
 
 const nowhere = 'http://127.0.0.1:9';
 const env = {
@@ -60,8 +51,9 @@ export function loadedKiB({ code, chunks }: Bundle): number {
 export async function coldStart(scratch: string, runs: number): Promise<ColdStart> {
   const project = projectOf(bundledApp);
   const { reconcile } = await buildApp(bundledApp);
-  const stdin = { contents: baseline, resolveDir: project.root };
-  const bare = await withEsbuild(() => bundle(project, { stdin, splitting: true }));
+  const bare = await withEsbuild(() =>
+    bundle(project, { entryPoints: [baseline], core: [baseline] }),
+  );
   const ownFolder = await writeBundle(reconcile, join(scratch, 'reconcile'));
   const bareFolder = await writeBundle(bare, join(scratch, 'baseline'));
   const times = await repeat(runs, async () => ({
@@ -76,12 +68,15 @@ export async function coldStart(scratch: string, runs: number): Promise<ColdStar
   };
 }
 
-async function importMs(folder: string): Promise<number> {
-  const script = `
-    const began = performance.now();
-    await import(process.argv[1]);
-    console.log(performance.now() - began);`;
+/** Loads a function's bundle in a new process, and runs `after` there. */
+export function importFunction(folder: string, after = ''): Promise<{ stdout: string }> {
+  const script = `const began = performance.now(); await import(process.argv[1]); ${after}`;
   const url = pathToFileURL(join(folder, 'index.mjs')).href;
-  const args = ['--input-type=module', '--eval', script, url];
-  return Number((await promisify(execFile)(process.execPath, args, { env })).stdout);
+  return promisify(execFile)(process.execPath, ['--input-type=module', '--eval', script, url], {
+    env,
+  });
+}
+
+async function importMs(folder: string): Promise<number> {
+  return Number((await importFunction(folder, 'console.log(performance.now() - began)')).stdout);
 }

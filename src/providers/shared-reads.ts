@@ -11,16 +11,22 @@ interface Entry<V> {
 
 /** Long enough for one change to reach all its readers. */
 const keptSeconds = 30;
+const mostBytes = 16 * 2 ** 20;
+/** About what an entry takes besides its value. */
+const entryBytes = 1024;
 
 /** Lets the many readers that one change wakes share one read of it. Failures are not shared. */
 export class SharedReads<V> {
   readonly #clock: Clock;
+  readonly #bytesOf: (value: V) => number;
   readonly #entries: LRUCache<string, Entry<V>>;
+  #nextSweep = 0;
 
-  constructor(clock: Clock, max: number) {
+  constructor(clock: Clock, bytesOf: (value: V) => number) {
     this.#clock = clock;
+    this.#bytesOf = bytesOf;
     const ttl = keptSeconds * 1000;
-    this.#entries = new LRUCache({ max, ttl, ttlResolution: 0, perf: clock });
+    this.#entries = new LRUCache({ maxSize: mostBytes, ttl, ttlResolution: 0, perf: clock });
   }
 
   async read(id: string, freshness: Freshness, read: () => Promise<Result<V>>): Promise<Result<V>> {
@@ -38,10 +44,22 @@ export class SharedReads<V> {
       }
     }
     // Whoever waited with this reader may have begun a newer one.
-    if (this.#entries.get(id) !== entry) return this.read(id, freshness, read);
-    this.#entries.purgeStale();
+    if (this.#entries.get(id)?.result !== entry?.result) return this.read(id, freshness, read);
+    this.#dropStale();
     const own = { begun: this.#clock.now(), result: read() };
-    this.#entries.set(id, own);
-    return own.result;
+    this.#entries.set(id, own, { size: entryBytes });
+    const reading = await own.result;
+    if (reading && this.#entries.peek(id) === own) {
+      const size = entryBytes + this.#bytesOf(reading.value);
+      this.#entries.set(id, { ...own }, { size, noUpdateTTL: true });
+    }
+    return reading;
+  }
+
+  /** The cache only finds out that an entry is stale when it is asked for, and these hold secrets. */
+  #dropStale(): void {
+    if (this.#clock.now() < this.#nextSweep) return;
+    this.#nextSweep = this.#clock.now() + 1000;
+    this.#entries.purgeStale();
   }
 }

@@ -54,8 +54,8 @@ type Read<V> = (ref: SourceRef, signal: AbortSignal) => Promise<Reading<V> | und
 /** Returns what makes a store a backend. All the backends that it makes share their reads. */
 export function backendMaker(clock: Clock): (store: Store, opening?: Opening) => Backend {
   const breaker = new CircuitBreaker(clock);
-  const values = new SharedReads<RemoteValue>(clock, 500);
-  const names = new SharedReads<Listed[]>(clock, 20);
+  const values = new SharedReads<RemoteValue>(clock, ({ bytes }) => bytes.length);
+  const names = new SharedReads<Listed[]>(clock, (listed) => JSON.stringify(listed).length);
   return (store, { identity: defaultIdentity, server, namespace, isGlobal } = {}) => {
     const { title } = store;
     const identity = digest(store.identity ?? defaultIdentity, title);

@@ -1,3 +1,4 @@
+import { mayOutlastDeletion } from '../kube/deletion.ts';
 import { discoverKind } from '../kube/discovery.ts';
 import { hasStatus } from '../kube/errors.ts';
 import type { Kind } from '../kube/kind.ts';
@@ -30,13 +31,15 @@ export async function prune(
     const live = await io.read(kind, entry);
     if (!live) continue;
     await removalOf(entry, live)?.(set, kind, live, io);
-    if (set.isRemote && live.metadata.finalizers?.length && isDoomed(set, live))
-      lingering.push(live);
+    if (set.isRemote && mayOutlastDeletion(live) && isDoomed(set, live)) lingering.push(live);
   }
   // A hub takes success for word that the child is gone, and a binding grants until it is.
   const [first] = lingering;
   if (first)
-    throw new ChildError('ChildTerminating', `${objectText(first)} is kept by its finalizers.`);
+    throw new ChildError(
+      'ChildTerminating',
+      `${objectText(first)} is kept by its finalizers or its grace period.`,
+    );
   return beyondReach;
 }
 

@@ -1,6 +1,7 @@
 // Deletes a child and makes it anew, when a field has to change that cannot be changed.
 import * as z from 'zod';
 import type { KubeClient } from '../kube/client.ts';
+import { isDeletedGracefully } from '../kube/deletion.ts';
 import { hasStatus } from '../kube/errors.ts';
 import { sameKind } from '../kube/kind.ts';
 import { fieldOf, isRecord, objectText, type KubeObject, type Live } from '../kube/objects.ts';
@@ -81,9 +82,10 @@ export async function makeWay(
       ? await io.kube.patch(kind, live.metadata, changes, { fieldManager })
       : live;
   if (!deletionTimestamp) await io.kube.delete(kind, freed.metadata);
-  if (!deletionTimestamp || theirs.length === 0)
-    await io.changed({ action: 'Deleted', kind, object: live });
-  if (theirs.length > 0) throw terminating;
+  const lingers =
+    theirs.length > 0 || (isDeletedGracefully(kind) && !!(await io.kube.get(kind, live.metadata)));
+  if (!deletionTimestamp || !lingers) await io.changed({ action: 'Deleted', kind, object: live });
+  if (lingers) throw terminating;
   return backup;
 }
 

@@ -60,9 +60,15 @@ export function objectVersion(metadata: LiveMeta | undefined): string {
   return metadata ? `${metadata.uid}/${metadata.resourceVersion}` : missing;
 }
 
+/** Nothing for `missing`, or for a version that no API server would give. */
+export function partsOf(version: string): Pick<LiveMeta, 'uid' | 'resourceVersion'> | undefined {
+  const [, uid, resourceVersion] = /^([\w-]+)\/([1-9]\d{0,17})$/.exec(version) ?? [];
+  return uid && resourceVersion ? { uid, resourceVersion } : undefined;
+}
+
 /** Whether whoever has seen one version of an object has thereby seen another: it, or an earlier one. */
 export function covers(seen: string, version: string): boolean {
-  const [, uid, later = ''] = /^([\w-]+)\/(\d+)$/.exec(seen) ?? [];
-  const [, sameUid, earlier = ''] = /^([\w-]+)\/(\d+)$/.exec(version) ?? [];
-  return uid !== undefined && uid === sameUid ? BigInt(earlier) <= BigInt(later) : seen === version;
+  const [later, earlier] = [partsOf(seen), partsOf(version)];
+  if (!later || later.uid !== earlier?.uid) return seen === version;
+  return BigInt(earlier.resourceVersion) <= BigInt(later.resourceVersion);
 }

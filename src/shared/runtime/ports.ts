@@ -131,7 +131,7 @@ export interface RecordStore {
 
 export interface Collection<T> {
   get(name: string): Promise<T | undefined>;
-  all(): Promise<Map<string, T>>;
+  all(options?: Pick<PageRequest, 'mayLag'>): Promise<Map<string, T>>;
   put(name: string, record: T): Promise<void>;
   delete(name: string): Promise<void>;
   /** In place of `put`, for a record with many writers: no change is lost. Returns what is stored. */

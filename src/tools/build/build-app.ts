@@ -41,16 +41,13 @@ export async function buildApp(
   return withEsbuild(async () => {
     const describing = describeApp(project, scratch, signal);
     // What is imported on demand, such as the template engine, is then not parsed at a cold start.
-    const bundling = bundle(project, { entryPoints: [reconcileEntry], splitting: true });
+    const bundling = bundle(project, reconcileEntry);
     await Promise.allSettled([describing, bundling]);
     // In this order, as the first has the clearer word for whatever is wrong with the app.
     const built = { ...(await describing), reconcile: await bundling, file: appName(project) };
     if (Object.keys(built.ownProviders.eventPatterns).length === 0) return built;
     const notifyProject = { ...project, optional: [], hasChangeEvents: true };
-    return {
-      ...built,
-      notify: await bundle(notifyProject, { entryPoints: [notifyEntry], splitting: true }),
-    };
+    return { ...built, notify: await bundle(notifyProject, notifyEntry) };
   }).finally(() => rm(scratch, { recursive: true }));
 }
 

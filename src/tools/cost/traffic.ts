@@ -27,8 +27,8 @@ const clustersMeasured = 2;
 const sizeMeasured = 100;
 /** Assumed: the rounds of so many clusters ask about a source before any has left its answer for the rest. */
 const askersOfSource = 3;
-/** A read unit is 4 KB, and a write unit 1 KB. */
-const confirmationsInUnit = { read: 450, write: 110 };
+/** A read unit is 8 KB of what may lag, and a write unit 1 KB. */
+const confirmationsInUnit = { read: 900, write: 110 };
 
 const settings = Settings.parse({});
 

@@ -229,6 +229,22 @@ export default function children(fleet) {
     expect((await ns.get('Job', 'j')).spec.template.spec.containers[0].image).toBe('two');
   });
 
+  test('recreates a Pod whose grace period ended unseen', async () => {
+    const pod = (command) => ({
+      ...{ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'p' } },
+      spec: { nodeName: 'node', containers: [{ name: 'c', image: 'i', command: [command] }] },
+    });
+    const ns = await crate([pod('one')]);
+    await fleet.stop('watcher-east');
+    await pack(ns, [pod('two')]);
+    await fleet.resync(ns, 'Crate', 'c');
+    await ns.expectReady('Crate', 'c', { status: 'Unknown', reason: 'ChildTerminating' });
+    await ns.delete('Pod', 'p?gracePeriodSeconds=0');
+    await fleet.start('watcher-east');
+    await ns.expectReady('Crate', 'c');
+    expect((await ns.get('Pod', 'p')).spec.containers[0].command).toEqual(['two']);
+  });
+
   test.each([
     [
       'its kind may not be recreated',

@@ -89,6 +89,19 @@ describe("another reader's reading", () => {
     expect(reads).toBe(2);
   });
 
+  test.each([
+    ['5,000 small values are all shared', 5000, 100, 0],
+    ['of 400 values of 64 KiB, those past 16 MiB are dropped', 400, 65_536, 148],
+  ])('is kept by its size: %s', async (_, keys, size, readAgain) => {
+    let reads = 0;
+    const read = async () => (reads++, { bytes: Buffer.alloc(size), version: '1' });
+    const { values } = backendMaker({ now: () => 100 })({ locate: ({ key }) => key, read });
+    const names = Array.from({ length: keys }, (_, index) => String(index));
+    for (const key of [...names, ...names.toReversed()])
+      await values.read({ key }, undefined, { since: 100 });
+    expect(reads - keys).toBe(readAgain);
+  });
+
   test('is not shared if it failed', async () => {
     expect(await (await warmProcess({ failsFirst: true }))()).toBe('own');
   });

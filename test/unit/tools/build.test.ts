@@ -2,7 +2,9 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
+import { importFunction } from '../../../bench/workloads/cold-start.ts';
 import { buildApp } from '../../../src/tools/build/build-app.ts';
+import { writeBundle } from '../../../src/tools/build/bundling/bundles.ts';
 import { finished, start } from '../../support/programs/command.ts';
 import { environmentOf, ofKind, queueUrl, render } from '../../support/programs/helm.ts';
 
@@ -61,6 +63,22 @@ test.concurrent('a bundle is the same wherever its app is', async () => {
   const { sources } = JSON.parse(one.reconcile.map);
   expect(sources.filter((source) => !source.startsWith('node_modules/'))).toEqual(['src/app.ts']);
 });
+
+test.concurrent(
+  'an app may await an import at its top level, and gets its default export',
+  async () => {
+    const cwd = folderWith({
+      'package.json': '{}',
+      'app.ts': `console.log((await import('./late.ts')).default);\n${widgets}`,
+      'late.ts': "export default 'late';",
+    });
+    const folder = await writeBundle(
+      (await buildApp(join(cwd, 'app.ts'))).reconcile,
+      join(cwd, 'out'),
+    );
+    expect((await importFunction(folder)).stdout).toBe('late\n');
+  },
+);
 
 test.concurrent(
   'build takes any TypeScript, names the roles after the package, and keeps what is in --out',

@@ -21,8 +21,8 @@ export function recordStore(
         found && schema.parse(found);
       return {
         get: async (sk) => parse((await table.get({ pk, sk })) ?? (await earlier?.({ pk, sk }))),
-        all: async () =>
-          new Map((await queryAll(table, pk)).map((each) => [each.sk, schema.parse(each)])),
+        all: async ({ mayLag } = {}) =>
+          new Map((await queryAll(table, pk, mayLag)).map((each) => [each.sk, schema.parse(each)])),
         put: (sk, record) => table.write([row({ pk, sk }, record)]),
         delete: (sk) => table.write([], [{ pk, sk }]),
 

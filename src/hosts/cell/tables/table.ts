@@ -42,11 +42,11 @@ export const tableShape = {
   dueIndex: { name: 'due', partitionKey: 'cluster', sortKey: 'due' },
 } as const;
 
-export async function queryAll(table: Table, pk: string): Promise<Row[]> {
+export async function queryAll(table: Table, pk: string, mayLag?: boolean): Promise<Row[]> {
   const all: Row[] = [];
   let cursor: string | undefined;
   do {
-    const page = await table.query(pk, { cursor });
+    const page = await table.query(pk, { cursor, mayLag });
     all.push(...page.rows);
     cursor = page.cursor;
   } while (cursor !== undefined);

@@ -2,6 +2,7 @@ import type { ListQuery } from '../../kit/context.ts';
 import type { Index } from '../../kit/define-index.ts';
 import { RetryableError } from '../../kit/errors.ts';
 import type { Kube } from '../../kube/client.ts';
+import { mayOutlastDeletion } from '../../kube/deletion.ts';
 import type { Kind } from '../../kube/kind.ts';
 import type { Live, ObjectRef } from '../../kube/objects.ts';
 import { selectorText } from '../../kube/selectors.ts';
@@ -30,8 +31,8 @@ export class ObjectReader {
   readonly #objects = new Map<string, Promise<Live | undefined>>();
   /** The topics of what the controller has seen, as against what was read to apply its children. */
   readonly #consulted = new Set<string>();
-  /** The topics of what had finalizers, and so may outlast its deletion. */
-  readonly #finalized = new Set<string>();
+  /** The topics of what may outlast its deletion. */
+  readonly #slowToGo = new Set<string>();
   #outdated = false;
 
   constructor(kube: Pick<Kube, 'get' | 'list'>, tracker: DependencyTracker, fieldManager: string) {
@@ -108,7 +109,7 @@ export class ObjectReader {
   /** Notes a write that was conditional on the version `base`. Its event will be no news. */
   written(kind: Kind, ref: ObjectRef, base: string | undefined, result: Live | undefined): void {
     // To take it for gone would make the event of its real end no news.
-    const mayLinger = !result && this.#finalized.has(onObject(kind, ref).topic);
+    const mayLinger = !result && this.#slowToGo.has(onObject(kind, ref).topic);
     for (const variant of [wholeObject, withoutStatus]) {
       const dependency = onObject(kind, ref, variant);
       this.#prefetched.delete(dependencyId(dependency) + kind.apiVersion);
@@ -150,7 +151,7 @@ export class ObjectReader {
 
   #saw(dependency: Dependency, live: Live | undefined): void {
     this.#tracker.saw(dependency, this.#sightOf(live));
-    if (live?.metadata.finalizers?.length) this.#finalized.add(dependency.topic);
+    if (live && mayOutlastDeletion(live)) this.#slowToGo.add(dependency.topic);
   }
 
   #sightOf(live: Live | undefined): Pick<SeenDependency, 'version' | 'isManaged'> {

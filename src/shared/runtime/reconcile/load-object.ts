@@ -1,6 +1,6 @@
 import { hasStatus } from '../../kube/errors.ts';
 import type { Live } from '../../kube/objects.ts';
-import { objectVersion } from '../../messages/key.ts';
+import { objectVersion, partsOf } from '../../messages/key.ts';
 import type { Reconcile } from './run.ts';
 import type { Wakeup } from './wakeup.ts';
 
@@ -8,7 +8,7 @@ import type { Wakeup } from './wakeup.ts';
 export async function loadObject(run: Reconcile): Promise<Live | undefined> {
   const { kube, controller, key, wakeup } = run;
   const version = versionIfNew(wakeup);
-  const [, resourceVersion] = /\/([1-9]\d{0,17})$/.exec(version ?? '') ?? [];
+  const resourceVersion = partsOf(version ?? '')?.resourceVersion;
   const cached =
     resourceVersion &&
     (await kube.getCached(controller.kind, key.object, resourceVersion).catch(unlessTooNew));

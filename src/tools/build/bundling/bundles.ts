@@ -3,13 +3,25 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { unescape } from 'node:querystring';
 import { build, formatMessages, type BuildOptions, type Message, type Plugin } from 'esbuild';
 import { UserError } from '../errors.ts';
+import { coreChunk, onDemand } from './core-chunk.ts';
 import { compilerOptions, lazyBuiltIns, ownKit, withEsbuild } from './esbuild.ts';
 import { extendedApp } from '../optional-controllers.ts';
 import { bundledApp, ownModule, writeFiles } from '../paths.ts';
 import { projectOf, sourceName, type Project } from './project.ts';
 
-export const reconcileEntry = ownModule('functions/reconcile.ts');
-export const notifyEntry = ownModule('functions/notify.ts');
+const reconcileFile = ownModule('functions/reconcile.ts');
+const notifyFile = ownModule('functions/notify.ts');
+const anyFunction = (['cell', 'sqs-handler'] as const).map((name) =>
+  ownModule(`src/hosts/aws/${name}.ts`),
+);
+
+export const reconcileEntry: Entry = {
+  entryPoints: [reconcileFile],
+  core: [...anyFunction, ownModule('src/hosts/aws/access/connect.ts')],
+};
+
+/** The providers' clients are imported on demand, and `notify` never asks for one. */
+export const notifyEntry: Entry = { entryPoints: [notifyFile], core: anyFunction };
 
 /** The import of the app with its optional controllers. */
 export const wholeApp = 'outrigger:app.ts';
@@ -28,13 +40,16 @@ export type Bundles = Record<'reconcile' | keyof CommonBundles, string>;
 const mostErrorsShown = 5;
 const chunkFolder = 'chunks';
 
-export async function bundle(
-  project: Project,
-  entry: Pick<BuildOptions, 'entryPoints' | 'stdin' | 'splitting'>,
-): Promise<Bundle> {
+interface Entry extends Pick<BuildOptions, 'entryPoints' | 'stdin'> {
+  /** The modules that every start loads. With these, what is imported on demand gets files of its own. */
+  core?: readonly string[];
+}
+
+export async function bundle(project: Project, { core, ...entry }: Entry): Promise<Bundle> {
   const { outputFiles } = await build({
     ...compilerOptions,
     ...entry,
+    splitting: core !== undefined,
     absWorkingDir: project.root,
     outdir: '.',
     entryNames: 'index',
@@ -47,7 +62,7 @@ export async function bundle(
     banner: {
       js: "import{createRequire}from'node:module';const require=createRequire(import.meta.url);",
     },
-    plugins: [withApp(project), ownKit, lazyBuiltIns],
+    plugins: [...(core ? [coreChunk(core)] : []), withApp(project), ownKit, lazyBuiltIns],
   }).catch(explain);
   const renamed = numbering();
   const files = outputFiles.map(({ path, text }): [string, string] => [
@@ -86,8 +101,7 @@ export async function commonBundles(): Promise<CommonBundles> {
     bundle(projectOf(bundledApp), { entryPoints: [ownModule(entry)] });
   const [notify, register, watcher] = await withEsbuild(() =>
     Promise.all([
-      // The providers' clients are imported on demand, and `notify` never asks for one.
-      bundle(projectOf(bundledApp), { entryPoints: [notifyEntry], splitting: true }),
+      bundle(projectOf(bundledApp), notifyEntry),
       build('functions/register.ts'),
       build('src/hosts/aws/watcher.ts'),
     ]),
@@ -126,11 +140,11 @@ function withApp({ appFile, root, optional = [], hasChangeEvents }: Project): Pl
     setup(plugin) {
       plugin.onResolve({ filter: /app\.[jt]s$/ }, ({ importer, path }) => {
         const isBundled =
-          importer === reconcileEntry && resolve(dirname(importer), path) === bundledApp;
+          importer === reconcileFile && resolve(dirname(importer), path) === bundledApp;
         return isBundled || path === wholeApp ? app : undefined;
       });
       plugin.onResolve({ filter: /providers\/index\.[jt]s$/ }, ({ importer }) =>
-        hasChangeEvents && importer === notifyEntry ? providers : undefined,
+        hasChangeEvents && importer === notifyFile ? providers : undefined,
       );
       for (const [namespace, contents] of Object.entries(sources))
         plugin.onLoad({ filter: /./, namespace }, () => ({ contents, resolveDir: root }));
@@ -141,7 +155,7 @@ function withApp({ appFile, root, optional = [], hasChangeEvents }: Project): Pl
 function withSourceNames(project: Project, text: string, folder: string): string {
   const map = JSON.parse(text) as { sources: string[] };
   const sources = map.sources.map((source) =>
-    sourceName(project, resolve(folder, unescape(source))),
+    source.includes(onDemand) ? onDemand : sourceName(project, resolve(folder, unescape(source))),
   );
   return JSON.stringify({ ...map, sources });
 }

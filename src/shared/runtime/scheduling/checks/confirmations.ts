@@ -46,7 +46,7 @@ export class Confirmations {
 
   #load(): Promise<Set<string>> {
     const load = async (): Promise<Set<string>> => {
-      const records = [...((await this.#records?.all())?.values() ?? [])];
+      const records = [...((await this.#records?.all({ mayLag: true }))?.values() ?? [])];
       const recent = records.filter(({ at }) => at >= this.#since);
       return new Set(recent.flatMap(({ digests }) => digests.split(' ')));
     };
