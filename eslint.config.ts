@@ -24,7 +24,7 @@ const mayImport: Record<string, string[]> = {
   'src/shared/runtime': [...belowKit, 'src/shared/kit'],
   'src/extensions/placement': ['src/shared'],
   'src/extensions/rollout-policy': ['src/shared'],
-  'src/hosts': ['src/shared', 'src/extensions', 'src/watcher/main.ts'],
+  'src/hosts': ['src/shared', 'src/extensions', 'src/watcher'],
   'src/watcher': shared('util', 'kube', 'messages'),
   'src/template': shared('util'),
   'src/property': [],
@@ -39,12 +39,19 @@ const mayImport: Record<string, string[]> = {
     'src/extensions/rollout-policy/api.ts',
   ],
   'src/app.ts': [...exported, 'src/controllers'],
-  functions: [...engine, 'src/providers', 'src/app.ts'],
+  functions: [
+    ...engine,
+    'src/providers',
+    'src/app.ts',
+    'src/watcher',
+    ...tools('fleet/summary.ts'),
+  ],
   'src/tools/build': [...engine, 'src/providers'],
   'src/tools/generate': ['src/shared', ...tools('build/errors.ts')],
   'src/tools/convert': ['src/shared', ...tools('generate')],
   'src/tools/migrate': [...engine, ...secrets, ...tools('generate', 'convert')],
   'src/tools/fleet': [...engine, ...secrets, ...tools('build', 'generate', 'migrate')],
+  'src/tools/run': [...engine, 'src/providers', 'src/local', ...tools('build', 'generate')],
   'src/tools/cost': ['src/shared', 'src/watcher/settings.ts', ...tools('build')],
   'src/local': [...engine, ...tools('build', 'generate')],
   'src/testing': [...engine, 'src/local'],
@@ -88,7 +95,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['src/shared/**', 'src/extensions/**', 'src/watcher/**', 'src/hosts/{cell,memory}/**'],
+    files: ['src/shared/**', 'src/extensions/**', 'src/watcher/**', 'src/hosts/!(aws)/**'],
     rules: {
       'no-restricted-imports': [
         'error',

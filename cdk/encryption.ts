@@ -60,10 +60,11 @@ export class Encryption {
     return this.#allow('sqs', forSqs, canRefer ? undefined : this.#home.arn('kms', 'key/*'));
   }
 
-  /** Lets roles of another account send to the queues. */
+  /** Lets roles of another account use the queues. */
   shareWith({ account }: Place, roleArns: string): void {
-    if (account === this.#home.account || this.#sharedWith.has(account)) return;
-    this.#sharedWith.add(account);
+    const id = `${account} ${roleArns.replace(/.*:role\//, '')}`;
+    if (account === this.#home.account || this.#sharedWith.has(id)) return;
+    this.#sharedWith.add(id);
     this.#addToKeyPolicy({
       Principal: { AWS: `arn:${Aws.PARTITION}:iam::${account}:root` },
       Action: forSqs,

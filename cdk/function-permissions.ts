@@ -1,5 +1,6 @@
 import { Aws, Lazy } from 'aws-cdk-lib';
 import * as iam from 'aws-cdk-lib/aws-iam';
+import { registryAttributes } from '../src/tools/build/cell-description.ts';
 import { tableShape } from '../src/tools/build/infrastructure.ts';
 import type { CellNames } from '../src/tools/build/names.ts';
 import type { Encryption } from './encryption.ts';
@@ -28,7 +29,11 @@ interface Permissions {
 const consume = ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'];
 const send = 'sqs:SendMessage';
 const read = ['dynamodb:GetItem', 'dynamodb:Query'];
-const onlyPartitions = (pattern: string): Record<string, object> => ({
+export const onlyAttributes = (list: string[], field: string, value: string): iam.Conditions => ({
+  'ForAllValues:StringEquals': { 'dynamodb:Attributes': list },
+  StringEquals: { [`dynamodb:${field}`]: value },
+});
+export const onlyPartitions = (pattern: string): Record<string, object> => ({
   'ForAllValues:StringLike': { 'dynamodb:LeadingKeys': [pattern] },
 });
 
@@ -62,6 +67,11 @@ export function functionPermissions(
           [ledger],
         ),
         allow(['dynamodb:BatchGetItem'], [ledger]),
+        allow(
+          ['dynamodb:UpdateItem'],
+          [registry],
+          onlyAttributes(registryAttributes.inherited, 'ReturnValues', 'NONE'),
+        ),
         allow(['dynamodb:GetItem', 'dynamodb:PutItem'], [tables.state.tableArn]),
         allow(
           ['dynamodb:Query', 'dynamodb:BatchWriteItem'],

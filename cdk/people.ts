@@ -9,7 +9,7 @@ import {
   registryAttributes,
   type CellDescription,
 } from '../src/tools/build/cell-description.ts';
-import type { Resources } from './function-permissions.ts';
+import { onlyAttributes, onlyPartitions, type Resources } from './function-permissions.ts';
 import { cellResources, type Functions } from './functions.ts';
 import { allow, excuseWildcards } from './iam.ts';
 
@@ -36,10 +36,6 @@ export function peoplesPolicies(
   const { home, names, tables, notify, encryption } = resources;
   const queues = [home.arn('sqs', names.queues('*').queue), notify.queue.queueArn];
   const deadLetters = [home.arn('sqs', names.queues('*').deadLetters), notify.deadLetters.queueArn];
-  const onlyAttributes = (list: string[], field: string, value: string): iam.Conditions => ({
-    'ForAllValues:StringEquals': { 'dynamodb:Attributes': list },
-    StringEquals: { [`dynamodb:${field}`]: value },
-  });
   const { readable, writable } = registryAttributes;
   const registry = [tables.registry.tableArn];
 
@@ -47,6 +43,7 @@ export function peoplesPolicies(
     allow(['ssm:GetParametersByPath'], [home.arn('ssm', `parameter${cellsFolder}`)]),
     allow(['dynamodb:Query'], registry, onlyAttributes(readable, 'Select', 'SPECIFIC_ATTRIBUTES')),
     allow(['dynamodb:GetItem'], [tables.ledger.tableArn, tables.state.tableArn]),
+    allow(['dynamodb:Query'], [tables.ledger.tableArn], onlyPartitions('summaries#*')),
     allow(['sqs:GetQueueAttributes'], [...queues, ...deadLetters]),
     allow(['sqs:ReceiveMessage', 'sqs:ChangeMessageVisibility'], deadLetters),
     allow(['logs:FilterLogEvents'], [functions.reconcile.logGroup.logGroupArn]),

@@ -1,6 +1,6 @@
 apiVersion: v2
 name: outrigger
-description: The watcher, CRDs and RBAC that let an Outrigger cell on AWS Lambda serve this cluster
+description: The CRDs, RBAC and Pod that let Outrigger serve this cluster, from AWS Lambda or from inside it
 type: application
 version: 0.1.0
 appVersion: 0.1.0

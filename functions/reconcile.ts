@@ -3,9 +3,11 @@ import { placement } from '../src/extensions/placement/index.ts';
 import { rolloutPolicy } from '../src/extensions/rollout-policy/index.ts';
 import { clusterConnector } from '../src/hosts/aws/access/connect.ts';
 import { cell } from '../src/hosts/aws/cell.ts';
-import { sqsHandler } from '../src/hosts/aws/sqs-handler.ts';
+import { sqsHandler, type WorkerHandler } from '../src/hosts/aws/sqs-handler.ts';
 import { publishReconciles } from '../src/hosts/aws/telemetry.ts';
 import { consumer } from '../src/hosts/cell/consumer.ts';
+import type { GatewayParts } from '../src/hosts/gateway/gateway.ts';
+import { mirroring } from '../src/hosts/mirror/for-functions.ts';
 import { loggable } from '../src/shared/kube/errors.ts';
 import { Runtime } from '../src/shared/runtime/runtime.ts';
 
@@ -14,9 +16,19 @@ process.removeAllListeners('unhandledRejection').on('unhandledRejection', (error
   cell.log.error('A promise that nobody awaited has failed', loggable(error));
 });
 
-const runtime = new Runtime(app, [placement, rolloutPolicy]);
-const handle = consumer(cell, runtime, clusterConnector(cell));
+const runtime = new Runtime(app, [placement(), rolloutPolicy]);
+const connect = clusterConnector(cell);
+const handle = consumer(cell, runtime, connect, mirroring(cell));
 
-export const handler = sqsHandler((batch, remainingMs) =>
-  handle(batch, remainingMs).finally(publishReconciles),
+/** Most cells have no worker, and so never load this. */
+const handleWorker: WorkerHandler = async (...request) => {
+  const { answerWorker } = await import('../src/hosts/gateway/gateway.ts');
+  const list: GatewayParts['list'] = async (...listing) =>
+    (await import('../src/providers/aws/relayed-listing.ts')).listGranted(...listing);
+  return answerWorker({ cell, connect, list, appIn: (host) => runtime.appIn(host) }, ...request);
+};
+
+export const handler = sqsHandler(
+  (...batch) => handle(...batch).finally(publishReconciles),
+  (...request) => handleWorker(...request).finally(publishReconciles),
 );

@@ -2,8 +2,9 @@ import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import * as z from 'zod';
 import { UserError } from '../../src/tools/build/errors.ts';
+import { DeletionCap } from '../../src/tools/build/infrastructure.ts';
 import { optionalControllers } from '../../src/tools/build/optional-controllers.ts';
-import { ClusterInput, DeletionCap } from '../cluster/plan.ts';
+import { ClusterInput } from '../cluster/plan.ts';
 
 const Location = z.strictObject({
   account: z
@@ -25,10 +26,13 @@ const arnOf = (service: string): z.ZodOptional<z.ZodString> =>
 const ids = (prefix: string): z.ZodArray<z.ZodString> =>
   z.array(z.string().startsWith(prefix)).min(1);
 
+const Switch = z.stringbool({ truthy: ['true'], falsy: ['false'] }).optional();
+
 const Cluster = ClusterInput.extend({
   ...Location.shape,
   secretsIn: Location.optional(),
-  hub: z.stringbool({ truthy: ['true'], falsy: ['false'] }).optional(),
+  hub: Switch,
+  worker: Switch,
   maxConcurrency: z.coerce.number().optional(),
   deletionCap: DeletionCap.extend({
     count: z.string().regex(/^\d+$/, 'Give a whole number').transform(Number).optional(),

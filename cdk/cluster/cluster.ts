@@ -1,11 +1,16 @@
-import { CfnOutput, CustomResource, Duration, Stack } from 'aws-cdk-lib';
-import { queueSettings, type Registration } from '../../src/tools/build/infrastructure.ts';
+import { Annotations, CfnOutput, CustomResource, Duration, Stack } from 'aws-cdk-lib';
+import {
+  inClusterNote,
+  queueSettings,
+  type Registration,
+} from '../../src/tools/build/infrastructure.ts';
 import { Inbox } from '../inbox.ts';
 import type { CellParts } from '../parts.ts';
 import { withoutKmsKeys } from './grants.ts';
 import type { ClusterPlan } from './plan.ts';
 import type { RegisteredCluster } from './props.ts';
-import { createWatcherRole, createAccessRole, createReaderRole } from './roles.ts';
+import { createAccessRole, createPodRole, createReaderRole } from './roles.ts';
+import { createWorker } from './worker.ts';
 
 export function createCluster(cell: CellParts, plan: ClusterPlan): RegisteredCluster {
   const { home, names, encryption, functions } = cell;
@@ -16,11 +21,10 @@ export function createCluster(cell: CellParts, plan: ClusterPlan): RegisteredClu
     settings: queueSettings.cluster,
     key: encryption.key,
   });
-  inbox.feed(functions.reconcile, plan.maxConcurrency);
   cell.monitorCluster(stack, name);
 
   const { queue, deadLetters } = inbox;
-  const watcherRoleArn = createWatcherRole(cell, plan, queue);
+  const { access, podRoleArn, values } = (plan.worker ? byWorker : byFunctions)(cell, plan, inbox);
   const entry: Registration = {
     v: 1,
     name,
@@ -31,7 +35,7 @@ export function createCluster(cell: CellParts, plan: ClusterPlan): RegisteredClu
     hub: plan.hub,
     ...plan.rolloutPolicy,
     queue: { arn: queue.queueArn, url: queue.queueUrl, deadLetterUrl: deadLetters.queueUrl },
-    access: createAccessRole(cell, plan),
+    access,
     readerRoleArn: createReaderRole(cell, plan),
   };
   const others = [...stack.node.children];
@@ -48,8 +52,8 @@ export function createCluster(cell: CellParts, plan: ClusterPlan): RegisteredClu
     ...installation,
     queueUrl: queue.queueUrl,
     // Also where they are the defaults, or an upgrade that reuses values would keep the old ones.
-    aws: { region: home.region, roleArn: plan.oidcProviderArn === undefined ? '' : watcherRoleArn },
-    functions: { createServiceAccount: 'kubeconfig' in plan.reach },
+    aws: { region: home.region, roleArn: plan.oidcProviderArn === undefined ? '' : podRoleArn },
+    ...values,
   });
   new CfnOutput(home.scope, `Values-${name}`, {
     key: outputName(cell, name),
@@ -57,6 +61,39 @@ export function createCluster(cell: CellParts, plan: ClusterPlan): RegisteredClu
     value: chartValues,
   });
   return { readerRoleArn: entry.readerRoleArn, chartValues };
+}
+
+interface Serving {
+  access: Registration['access'];
+  podRoleArn: string;
+  /** For the chart. */
+  values: object;
+}
+
+function byFunctions(cell: CellParts, plan: ClusterPlan, inbox: Inbox): Serving {
+  inbox.feed(cell.functions.reconcile, plan.maxConcurrency);
+  const servers = plan.grants.flatMap(({ servers }) => servers);
+  for (const note of new Set(servers.flatMap((server) => inClusterNote(server) ?? []))) {
+    const id = `outrigger:needsWorker:${plan.name}`;
+    Annotations.of(cell.home.scope).addInfoV2(id, `The cluster "${plan.name}": ${note}.`);
+  }
+  const sending = { queue: inbox.queue, actions: ['sqs:SendMessage'] };
+  return {
+    podRoleArn: createPodRole(cell, plan, 'watcher', sending).roleArn,
+    access: createAccessRole(cell, plan),
+    values: { host: 'lambda', functions: { createServiceAccount: 'kubeconfig' in plan.reach } },
+  };
+}
+
+function byWorker(cell: CellParts, plan: ClusterPlan, { queue }: Inbox): Serving {
+  const { roleArn, gatewayArn } = createWorker(cell, plan, queue);
+  const { reach, place } = plan;
+  const clusterName = 'eks' in reach ? reach.eks : undefined;
+  return {
+    podRoleArn: roleArn,
+    access: { type: 'worker', roleArn, region: place.region, clusterName },
+    values: { host: 'worker', gatewayArn },
+  };
 }
 
 /** Such as `CellProdEuValues`. It may hold only letters and digits, and `a-1` must differ from `a1`. */

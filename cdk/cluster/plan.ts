@@ -2,12 +2,12 @@ import { Token } from 'aws-cdk-lib';
 import * as z from 'zod';
 import {
   Cluster,
-  defaultDeletionCap,
-  durationPattern,
-  durationSeconds,
+  DeletionCap,
+  Duration,
   kubeconfigFolder,
   mappingSettings,
   mostClustersInCell,
+  rolloutPolicyIn,
   type Grant,
   type Registration,
 } from '../../src/tools/build/infrastructure.ts';
@@ -18,7 +18,10 @@ import { AnyGrant, grantAt, grantSchema, KeyArn } from './grants.ts';
 import type { ClusterOptions } from './props.ts';
 
 /** A cluster's props, checked and with their defaults. */
-export interface ClusterPlan extends Pick<Checked, 'oidcProviderArn' | 'maxConcurrency' | 'hub'> {
+export interface ClusterPlan extends Pick<
+  Checked,
+  'oidcProviderArn' | 'maxConcurrency' | 'hub' | 'worker'
+> {
   name: string;
   grants: Grant[];
   reach: { eks: string } | { kubeconfig: { secretName: string; kmsKey?: string } };
@@ -31,19 +34,6 @@ export interface ClusterPlan extends Pick<Checked, 'oidcProviderArn' | 'maxConcu
 const { least, usual, most } = mappingSettings.concurrency;
 const concurrencyRange = `Give ${least} to ${most}, as Lambda asks`;
 const Label = Cluster.shape.name;
-
-/** Well within the life of a ledger row. */
-const longestHours = 72;
-
-const Seconds = z
-  .string()
-  .regex(durationPattern, 'A duration is such as 30m or 1h30m')
-  .refine((text) => durationSeconds(text) <= longestHours * 3600, `Give up to ${longestHours}h`);
-
-export const DeletionCap = z.strictObject({
-  count: z.int().min(0).max(1000).optional(),
-  window: Seconds.refine((text) => durationSeconds(text) > 0, 'Give more than 0').optional(),
-});
 
 export const ClusterInput = z.strictObject({
   grants: z.array(AnyGrant).default([]),
@@ -75,7 +65,8 @@ export const ClusterInput = z.strictObject({
     .optional(),
   maxConcurrency: z.int().min(least, concurrencyRange).max(most, concurrencyRange).default(usual),
   hub: z.boolean().optional(),
-  propagationDelay: Seconds.optional(),
+  worker: z.boolean().optional(),
+  propagationDelay: Duration.optional(),
   deletionCap: DeletionCap.optional(),
   installationName: Label.optional(),
   installationNamespace: Label.default(defaultNamespace),
@@ -100,6 +91,10 @@ export function planOf(
   if (error) throw refuse(z.prettifyError(error));
   if (data.kubeconfig && data.eksClusterName)
     throw refuse('Give eksClusterName or kubeconfig, not both.');
+  if (data.worker && data.hub)
+    throw refuse(
+      'A hub cannot have a worker, as the cell must read its objects for the other clusters.',
+    );
 
   const place = clusterIn ?? cell.home;
   const secretsPlace = secretsIn ?? place;
@@ -109,7 +104,7 @@ export function planOf(
     secretsPlace,
     grants: data.grants.map((grant) => grantAt(secretsPlace, grant)),
     reach: data.kubeconfig ? { kubeconfig: data.kubeconfig } : { eks: data.eksClusterName ?? name },
-    rolloutPolicy: rolloutPolicyOf(data),
+    rolloutPolicy: rolloutPolicyIn(data),
     installation: {
       name: data.installationName ?? cell.app.name,
       namespace: data.installationNamespace,
@@ -118,15 +113,6 @@ export function planOf(
   const fault = [faultOf(plan, cell), unknowable(plan, cell), clashOf(plan, others)].find(Boolean);
   if (fault) throw refuse(fault);
   return plan;
-}
-
-function rolloutPolicyOf({ propagationDelay, deletionCap }: Checked): ClusterPlan['rolloutPolicy'] {
-  const { count = defaultDeletionCap.count, window } = deletionCap ?? {};
-  const windowSeconds = window ? durationSeconds(window) : defaultDeletionCap.windowSeconds;
-  return {
-    propagationDelay: propagationDelay ? durationSeconds(propagationDelay) : undefined,
-    deletionCap: deletionCap && { count, windowSeconds },
-  };
 }
 
 function faultOf(

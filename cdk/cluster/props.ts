@@ -39,7 +39,7 @@ export interface ClusterOptions {
     readonly kmsKey?: string;
   };
   /**
-   * The IAM OIDC provider of the cluster's service accounts, for the watcher to log in by IRSA.
+   * The IAM OIDC provider of the cluster's service accounts, for the watcher or the worker to log in by IRSA.
    * @defaultValue EKS Pod Identity
    */
   readonly oidcProviderArn?: string;
@@ -53,6 +53,12 @@ export interface ClusterOptions {
    * @defaultValue false
    */
   readonly hub?: boolean;
+  /**
+   * Whether the app runs inside the cluster, which then needs only a way out to AWS. The cell holds no
+   * credential for it, so a `kubeconfig` goes unused. Outside EKS, give `oidcProviderArn`.
+   * @defaultValue false
+   */
+  readonly worker?: boolean;
   /**
    * How long a source's new version waits before it reaches this cluster, such as `30m`. Up to 72 hours.
    * @defaultValue none

@@ -5,32 +5,36 @@ import type * as sqs from 'aws-cdk-lib/aws-sqs';
 import {
   type Registration,
   clusterTag,
+  listingNamespace,
   namespaceTag,
   providers,
 } from '../../src/tools/build/infrastructure.ts';
 import { allow, attach, roleIn, viaService, excuseWildcards } from '../iam.ts';
 import type { CellParts } from '../parts.ts';
+import type { Place } from '../place.ts';
 import type { ClusterPlan } from './plan.ts';
 import { mostPolicies, packed } from './policy-packing.ts';
 
-/** Only the watcher's ServiceAccount can take it, and it can only send to the cluster's own queue. Returns its ARN. */
-export function createWatcherRole(
+/** Only the ServiceAccount of the cluster's Pod can take it. Of all queues, it can use only the cluster's own. */
+export function createPodRole(
   { home, names, encryption }: CellParts,
   plan: ClusterPlan,
-  queue: sqs.Queue,
-): string {
+  job: 'watcher' | 'worker',
+  { queue, actions }: { queue: sqs.Queue; actions: string[] },
+): { role: iam.Role; roleArn: string } {
   const { name, place, reach, installation } = plan;
   const scope = place.stackOf(name);
-  const roleName = names.role('watcher', name);
-  const serviceAccount = `${installation.name}-watcher`;
-  const role = new iam.Role(scope, 'Watcher', {
+  const roleName = names.role(job, name);
+  const serviceAccount = `${installation.name}-${job === 'worker' ? 'controller' : job}`;
+  const role = new iam.Role(scope, job === 'worker' ? 'Worker' : 'Watcher', {
     roleName,
     assumedBy: principalOf(plan, serviceAccount),
   });
-  const send = allow(['sqs:SendMessage'], [home.arn('sqs', names.queues(name).queue)]);
+  const use = allow(actions, [home.arn('sqs', names.queues(name).queue)]);
   const whyWildcards =
     "A stack elsewhere cannot know the ARN of the cell's key. The key's policy names this role.";
-  attach(role, 'Send', [send, ...encryption.forQueues(place)], encryption.key && whyWildcards);
+  const id = job === 'worker' ? 'Receive' : 'Send';
+  attach(role, id, [use, ...encryption.forQueues(place)], encryption.key && whyWildcards);
 
   if (plan.oidcProviderArn === undefined && 'eks' in reach) {
     const { namespace } = installation;
@@ -44,15 +48,11 @@ export function createWatcherRole(
   if (place.account !== home.account) {
     const principals = [roleIn(place.account, place.roleArn(roleName))];
     queue.addToResourcePolicy(
-      new iam.PolicyStatement({
-        principals,
-        actions: ['sqs:SendMessage'],
-        resources: [queue.queueArn],
-      }),
+      new iam.PolicyStatement({ principals, actions, resources: [queue.queueArn] }),
     );
-    encryption.shareWith(place, place.roleArn(names.role('watcher', '*')));
+    encryption.shareWith(place, place.roleArn(names.role(job, '*')));
   }
-  return place.roleArn(roleName);
+  return { role, roleArn: place.roleArn(roleName) };
 }
 
 function principalOf(
@@ -117,7 +117,15 @@ export function createAccessRole(
   return { ...common, type: 'kubeconfig', secretId: secretName };
 }
 
-/** What `reconcile` reads a cluster's keys as. IAM checks each read against the grants again. Returns its ARN. */
+type Trust = Partial<Record<'StringEquals' | 'StringNotEquals', object>> & { tags?: string[] };
+
+/** They are transitive, so they come along when a Pod's role assumes another. */
+const podIdentityTags = [
+  ...['eks-cluster-arn', 'eks-cluster-name', 'kubernetes-namespace'],
+  ...['kubernetes-service-account', 'kubernetes-pod-name', 'kubernetes-pod-uid'],
+];
+
+/** What `reconcile` or a worker reads a cluster's keys as. IAM checks each read against the grants again. Returns its ARN. */
 export function createReaderRole({ home, names }: CellParts, plan: ClusterPlan): string {
   const { name, secretsPlace } = plan;
   const policies = packed(
@@ -141,13 +149,34 @@ export function createReaderRole({ home, names }: CellParts, plan: ClusterPlan):
     return policy;
   });
   const roleName = names.role('reader', name);
-  const assumedBy = roleIn(home.account, home.roleArn(names.reconcileRole))
-    .withConditions({
-      StringEquals: { [`aws:RequestTag/${clusterTag}`]: name },
-      Null: { [`aws:RequestTag/${namespaceTag}`]: 'false' },
-      'ForAllValues:StringEquals': { 'aws:TagKeys': [clusterTag, namespaceTag] },
-    })
-    .withSessionTags();
-  new iam.Role(scope, 'Reader', { roleName, assumedBy, managedPolicies });
+  const trusted = (
+    who: Place,
+    role: string,
+    { tags = [], ...conditions }: Trust,
+  ): iam.PrincipalBase =>
+    roleIn(who.account, who.roleArn(role))
+      .withConditions({
+        ...conditions,
+        StringEquals: { [`aws:RequestTag/${clusterTag}`]: name, ...conditions.StringEquals },
+        Null: { [`aws:RequestTag/${namespaceTag}`]: 'false' },
+        'ForAllValues:StringEquals': { 'aws:TagKeys': [clusterTag, namespaceTag, ...tags] },
+      })
+      .withSessionTags();
+  // With a worker, the cell may only list names, and the worker may do all but that.
+  const listing = { [`aws:RequestTag/${namespaceTag}`]: listingNamespace };
+  const assumedBy = trusted(
+    home,
+    names.reconcileRole,
+    plan.worker ? { StringEquals: listing } : {},
+  );
+  const { assumeRolePolicy } = new iam.Role(scope, 'Reader', {
+    roleName,
+    assumedBy,
+    managedPolicies,
+  });
+  if (plan.worker && assumeRolePolicy) {
+    const worker = { StringNotEquals: listing, tags: podIdentityTags };
+    trusted(plan.place, names.role('worker', name), worker).addToAssumeRolePolicy(assumeRolePolicy);
+  }
   return secretsPlace.roleArn(roleName);
 }

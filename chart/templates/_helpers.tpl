@@ -8,14 +8,29 @@
 {{ ternary $app.clusterWide $app.confined (empty .Values.namespaces) | toJson }}
 {{- end }}
 
+{{/* The app's own code in base64, if the chart has it. A subchart's files take no room in a release. */}}
+{{- define "outrigger.controllerCode" -}}
+{{ with .Subcharts.code }}{{ .Files.Get "controller.mjs.br.base64" }}{{ end }}
+{{- end }}
+
 {{- define "outrigger.regionOfQueue" -}}
 {{ regexFind `^https://sqs\.[a-z0-9-]+\.amazonaws\.` .Values.queueUrl | trimPrefix "https://sqs." | trimSuffix ".amazonaws." }}
 {{- end }}
 
-{{- define "outrigger.watcherSelector" -}}
+{{/* An upgrade that reuses an older release's values has no host. */}}
+{{- define "outrigger.host" -}}
+{{ .Values.host | default "lambda" }}
+{{- end }}
+
+{{/* What the Pod is: the watcher alone, or the controller, which has the watcher in it. */}}
+{{- define "outrigger.part" -}}
+{{ ternary "watcher" "controller" (eq (include "outrigger.host" .) "lambda") }}
+{{- end }}
+
+{{- define "outrigger.podSelector" -}}
 app.kubernetes.io/name: outrigger
 app.kubernetes.io/instance: {{ include "outrigger.name" . | quote }}
-app.kubernetes.io/component: watcher
+app.kubernetes.io/component: {{ include "outrigger.part" . }}
 {{- end }}
 
 {{- define "outrigger.labels" -}}

@@ -1,8 +1,8 @@
 apiVersion: v1
 kind: ServiceAccount
-{{ include "outrigger.metadata" (list $ "watcher" .Release.Namespace) }}
+{{ include "outrigger.metadata" (list $ (include "outrigger.part" .) .Release.Namespace) }}
 automountServiceAccountToken: false
-{{- if .Values.functions.createServiceAccount }}
+{{- if and .Values.functions.createServiceAccount (eq (include "outrigger.host" .) "lambda") }}
 ---
 apiVersion: v1
 kind: ServiceAccount

@@ -1,11 +1,11 @@
 {{- if .Values.networkPolicy.enabled }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
-{{ include "outrigger.metadata" (list $ "watcher" .Release.Namespace) }}
+{{ include "outrigger.metadata" (list $ (include "outrigger.part" .) .Release.Namespace) }}
 spec:
   podSelector:
     matchLabels:
-      {{- include "outrigger.watcherSelector" . | nindent 6 }}
+      {{- include "outrigger.podSelector" . | nindent 6 }}
   policyTypes: [Ingress, Egress]
   {{- /* A rule with no peers would admit all. */}}
   {{- with .Values.networkPolicy.metricsFrom }}

@@ -1,23 +1,24 @@
 {{- $name := include "outrigger.name" . }}
+{{- $part := include "outrigger.part" . }}
 {{- $labels := default dict .Values.prometheus.labels }}
 {{- if .Values.prometheus.podMonitor }}
 apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
 metadata:
-  name: {{ $name }}-watcher
+  name: {{ $name }}-{{ $part }}
   namespace: {{ quote .Release.Namespace }}
   labels: {{ mergeOverwrite (include "outrigger.labels" . | fromYaml) $labels | toJson }}
 spec:
   selector:
     matchLabels:
-      {{- include "outrigger.watcherSelector" . | nindent 6 }}
+      {{- include "outrigger.podSelector" . | nindent 6 }}
   podMetricsEndpoints:
     - { port: http, path: /metrics }
 {{- end }}
 
 {{- if .Values.prometheus.rules }}
 {{- /* Kubernetes keeps 58 characters of what a Pod's name is made from. */}}
-{{- $pods := print $name "-watcher-" | trunc 58 }}
+{{- $pods := print $name "-" $part "-" | trunc 58 }}
 {{- $age := printf `outrigger_lease_age_seconds{namespace=%q, pod=~"%s.+"}` .Release.Namespace $pods }}
 {{- $kinds := list }}
 {{- range (include "outrigger.reach" . | fromJson).readyKinds }}
@@ -42,15 +43,17 @@ spec:
           annotations:
             summary: Outrigger's functions are not answering this cluster, so its objects' status may be out of date.
             description: >-
-              The Lease {{ .Release.Namespace }}/{{ $name }} is not being renewed. If the watcher is not Ready, read its log.
+              The Lease {{ .Release.Namespace }}/{{ $name }} is not being renewed. If the {{ $part }} is not Ready, read its log.
+              {{- if eq $part "watcher" }}
               Otherwise look for "Heartbeat failed" in the log of the reconcile function.
+              {{- end }}
         - alert: OutriggerWatcherAbsent
           expr: {{ printf "absent(%s)" $age | quote }}
           for: 5m
           labels: { severity: critical, installation: {{ quote $name }} }
           annotations:
             summary: No Outrigger watcher is being scraped, so a stale Lease would go unnoticed.
-            description: Check the Deployment {{ .Release.Namespace }}/{{ $name }}-watcher, and that Prometheus can reach its Pods.
+            description: Check the Deployment {{ .Release.Namespace }}/{{ $name }}-{{ $part }}, and that Prometheus can reach its Pods.
         {{- if $kinds }}
         - alert: OutriggerObjectNotReady
           # Without the reason, so that a change of it does not restart the wait.

@@ -3,6 +3,7 @@ import * as mark from '../../src/controllers/external/generated/mark.ts';
 import * as recovery from '../../src/controllers/external/generated/recovery.ts';
 import * as ownership from '../../src/controllers/external/target/ownership.ts';
 import * as hub from '../../src/extensions/placement/hub.ts';
+import * as hubsInReach from '../../src/extensions/placement/hubs-in-reach.ts';
 import * as member from '../../src/extensions/placement/member.ts';
 import * as wakes from '../../src/extensions/placement/wakes.ts';
 import * as delay from '../../src/extensions/rollout-policy/delay.ts';
@@ -209,15 +210,15 @@ const ofPlacement: Removals = {
     ),
 
   // A cluster applies what the hub has not recorded.
-  'placement-digest': () => replace(member, 'isRecorded', () => () => true),
+  'placement-digest': () => replace(hubsInReach, 'isRecorded', () => () => true),
 
   // A cluster confirms a removal while an earlier write may still land.
   'placement-settles': () =>
     replace(
       member,
       'reconcilePlacement',
-      (real) => (run, hubName) =>
-        real(Object.defineProperty(run, 'isUnsettled', { value: false }), hubName),
+      (real) => (run, hubs) =>
+        real(Object.defineProperty(run, 'isUnsettled', { value: false }), hubs),
     ),
 
   // A resync leaves out a cluster's placements.

@@ -74,7 +74,7 @@ export class System {
         simulatedApp(process.clock, () => Promise.resolve(backend), hasMember),
         process,
       );
-      const runtime = new Runtime(app, [placement, rolloutPolicy]);
+      const runtime = new Runtime(app, [placement(), rolloutPolicy]);
       const connect: Connect = ({ name }) => transportOf(process, name);
       return consumer(cellOf(process, settings), runtime, connect);
     };

@@ -4,7 +4,7 @@ import { UserError } from '../tools/build/errors.ts';
 import { optionalControllers } from '../tools/build/optional-controllers.ts';
 import { networks } from '../tools/cost/prices.ts';
 import { KubeError } from '../shared/kube/errors.ts';
-import { defaultName } from '../tools/build/names.ts';
+import { defaultName, defaultNamespace } from '../tools/build/names.ts';
 import { addFleetCommands } from './fleet/commands.ts';
 import { commaSeparated, contextOption, lazily, amount, count, delays } from './options.ts';
 
@@ -53,8 +53,54 @@ program
   .option('--app <file>', 'run this app in place of the example, and reload it on save')
   .option('--crds <paths...>', "install other projects' CRDs from these files or folders")
   .option('--delay <cluster=duration>', "a cluster's propagation delay, such as west=2m", delays)
+  .addOption(
+    new Option(
+      '--worker <cluster>',
+      'serve this cluster by a worker, which no function can reach',
+    ).choices(['west']),
+  )
+  .addOption(
+    new Option(
+      '--standalone',
+      'serve each cluster by a process of its own, with no cell',
+    ).conflicts('worker'),
+  )
   .option('--once', 'exit after the example, or once the app is up: 0 if it worked')
   .action(lazily(async () => (await import('./local/local.ts')).local));
+
+program
+  .command('run')
+  .description('serve a cluster from this machine, in one process and with no cell')
+  .option(
+    '--app <file>',
+    'the file that exports the app (default: src/app.ts, or else the bundled app)',
+  )
+  .option(
+    '--with <controllers>',
+    `also run these bundled controllers: ${optionalControllers.join(', ')}`,
+    commaSeparated,
+  )
+  .option('--watch', 'reload the app on save')
+  .addOption(contextOption())
+  .option(
+    '--config <file>',
+    'YAML with the grants and other settings (default: nothing is granted)',
+  )
+  .option(
+    '--cluster <name>',
+    "the cluster's name (default: the one that it has had, or the context's)",
+  )
+  .option('--queue <url>', 'an SQS queue with change events (default: version checks alone)')
+  .option('--name <name>', "names the Lease, as the chart's value does (default: as for build)")
+  .option('-n, --namespace <name>', 'where the Lease and the holds are kept', defaultNamespace)
+  .option(
+    '--port <n>',
+    'serve /healthz, /readyz and /metrics here, on 127.0.0.1 (default: a free port)',
+    count,
+  )
+  .option('--no-install-crds', "leave the cluster's CRDs as they are")
+  .option('--take-over', 'serve the cluster even though a cell does')
+  .action(lazily(async () => (await import('./run.ts')).run));
 
 program
   .command('generate')

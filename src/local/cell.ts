@@ -16,6 +16,7 @@ import {
   type Queue,
   createQueue,
 } from './aws/resources.ts';
+import type { Installation } from './installations.ts';
 import type { ControlPlane } from './kubernetes/control-plane.ts';
 import { eventSources } from './lambda/event-source.ts';
 import { LocalFunction } from './lambda/function.ts';
@@ -25,29 +26,35 @@ export interface CellPlan {
   front: Front;
   bundles: Bundles;
   settings: object;
+  /** The clusters that have one. */
+  workers?: readonly string[];
   settingsOf(cluster: string): ClusterSettings;
 }
 
 export interface LocalCluster extends ControlPlane {
   queue: Queue;
-  watcherUrl: string;
+  installation: Installation;
+  /** Of the endpoints of its first Pod. */
+  readonly watcherUrl: string;
 }
 
-export interface LocalCell {
+export interface LocalCell<Plane extends ControlPlane = ControlPlane> {
   notifyQueue: Queue;
   functions: Record<'reconcile' | 'notify', LocalFunction>;
-  clusters: (ControlPlane & { queue: Queue })[];
+  clusters: (Plane & { queue: Queue })[];
+  /** Does what a deployment does when the cluster gets a worker, or loses it. */
+  register(cluster: ControlPlane & { queue: Queue }, worker: boolean): Promise<void>;
   /** Has the functions take their messages. */
   feed(): Promise<void>;
 }
 
 /** Makes what a deployment would. The components of any but the first cell start with its name. */
-export async function createCell(
+export async function createCell<Plane extends ControlPlane>(
   site: Site,
   { names, tables }: CellParts,
-  planes: readonly ControlPlane[],
+  planes: readonly Plane[],
   plan: CellPlan,
-): Promise<LocalCell> {
+): Promise<LocalCell<Plane>> {
   const { front, bundles, settings } = plan;
   const own = (component: string): string =>
     names.cell === localCell.names.cell ? component : `${names.cell}-${component}`;
@@ -57,8 +64,19 @@ export async function createCell(
   const clusters = await finishAll(
     planes.map(async (plane) => ({
       ...plane,
-      queue: await registerCluster(aws, { names, tables }, plane, plan.settingsOf(plane.name)),
+      queue: await createQueue(aws, names.queues(plane.name), queueSettings.cluster),
     })),
+  );
+  const workersQueues = new Set<string>();
+  const register: LocalCell['register'] = (cluster, worker) => {
+    workersQueues[worker ? 'add' : 'delete'](cluster.queue.url);
+    return registerCluster(aws, { names, tables }, cluster, {
+      ...plan.settingsOf(cluster.name),
+      worker,
+    });
+  };
+  await finishAll(
+    clusters.map((each) => register(each, plan.workers?.includes(each.name) === true)),
   );
   const description: Required<CellDescription> = {
     ...{ v: 1, name: names.cell, ...tables },
@@ -80,9 +98,11 @@ export async function createCell(
   const queues = clusters.map(({ queue }) => queue);
   const feed = async (): Promise<void> => {
     await finishAll([
-      site.launch(eventSources(functions.reconcile, queues, lambda)),
+      site.launch(
+        eventSources(functions.reconcile, queues, lambda, ({ url }) => !workersQueues.has(url)),
+      ),
       site.launch(eventSources(functions.notify, [notifyQueue], lambda)),
     ]);
   };
-  return { notifyQueue, functions, clusters, feed };
+  return { notifyQueue, functions, clusters, register, feed };
 }

@@ -7,19 +7,24 @@ import { systemRandom } from '../shared/util/system.ts';
 import { finishAll } from '../shared/util/waiting.ts';
 import type { BuiltApp } from '../tools/build/build-app.ts';
 import { writeBundle } from '../tools/build/bundling/bundles.ts';
-import type { LocalCell, LocalCluster } from './cell.ts';
+import type { Queue } from './aws/resources.ts';
+import type { LocalCell } from './cell.ts';
+import type { Installation } from './installations.ts';
+import type { ControlPlane } from './kubernetes/control-plane.ts';
 import type { ClientOptions } from './aws/account.ts';
 import type { Releases } from './kubernetes/release.ts';
 import type { Component } from './site.ts';
 import type { Workspace } from './workspace.ts';
 
+type Cluster = ControlPlane & { installation: Installation; queue?: Queue };
+
 /** The parts of a stack that a new build reaches. */
 interface Stack {
   workspace: Workspace;
-  clusters: LocalCluster[];
+  clusters: Cluster[];
   releases: Releases;
   aws: ClientOptions;
-  functions: LocalCell['functions'];
+  functions?: LocalCell['functions'];
   component(name: string): Component;
 }
 
@@ -40,7 +45,10 @@ export class RunningApp {
       [last.crds, last.installs, last.access],
       [next.crds, next.installs, next.access],
     );
-    const outdated = hasSameChart ? [] : clusters;
+    // A process has its code from the chart.
+    const outdated = clusters.filter(
+      ({ installation }) => !hasSameChart || installation.host !== 'lambda',
+    );
     await finishAll(outdated.map((cluster) => releases.check(cluster, next)));
     const installAll = async (build: BuiltApp): Promise<void> => {
       await releases.writeChart(build);
@@ -60,11 +68,13 @@ export class RunningApp {
       last.access.clusterWide.kinds,
       next.access.clusterWide.kinds,
     );
-    const catchUp = async (cluster: LocalCluster): Promise<void> => {
+    const catchUp = async ({ name, queue, installation }: Cluster): Promise<void> => {
       // A running garbage collector takes half a minute to find a new CRD.
-      for (const part of watchesSameKinds ? [] : ['controller-manager', 'watcher'])
-        await restart(stack.component(`${part}-${cluster.name}`));
-      await resync(stack, cluster);
+      if (!watchesSameKinds) await restart(stack.component(`controller-manager-${name}`));
+      const isWatcher = installation.host === 'lambda';
+      for (const pod of isWatcher && watchesSameKinds ? [] : installation.pods)
+        await restart(stack.component(pod.name));
+      if (isWatcher && queue) await resync(stack, queue);
     };
     await finishAll(clusters.map(catchUp));
   }
@@ -73,6 +83,7 @@ export class RunningApp {
     { workspace, functions }: Stack,
     { reconcile, notify }: BuiltApp,
   ): Promise<void> {
+    if (!functions) return;
     const folder = await mkdtemp(join(workspace.state, 'reconcile-'));
     await functions.reconcile.update(await writeBundle(reconcile, folder));
     if (notify) await functions.notify.update(await writeBundle(notify, join(folder, 'notify')));
@@ -89,6 +100,6 @@ async function restart(component: Component): Promise<void> {
   await component.start();
 }
 
-async function resync({ aws }: Stack, { queue }: LocalCluster): Promise<void> {
+async function resync({ aws }: Stack, queue: Queue): Promise<void> {
   await sqsQueues(aws).send(queue.url, [fifoEnvelope({ v: 1, type: 'resync' }, systemRandom)]);
 }

@@ -20,6 +20,9 @@ export function unavailable(action: string, cause: string, fix = 'It will be tri
   return new RetryableError('BackendUnavailable', `Cannot ${action} (${cause}). ${fix}`);
 }
 
+export const isUnavailable = (error: unknown): boolean =>
+  error instanceof RetryableError && error.reason === 'BackendUnavailable';
+
 export function denied(action: string, cause: string, fix: string): Error {
   return new RetryableError('AccessDenied', `Cannot ${action} (${cause}). ${fix}`);
 }

@@ -31,7 +31,10 @@ export interface KeyUse {
   find?: { path?: string; name?: { regexp?: string } };
 }
 
-export type Grantee = Pick<Cluster, 'name' | 'grants'>;
+export type Grantee = Pick<Cluster, 'name' | 'grants'> & {
+  /** Its reader role is assumed inside the cluster. */
+  worker?: boolean;
+};
 
 export interface Statement {
   Effect: 'Allow' | 'Deny';

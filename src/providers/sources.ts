@@ -90,6 +90,7 @@ export function backendMaker(clock: Clock): (store: Store, opening?: Opening) =>
           const stored = await store.readOld?.(ref, shownVersion(version), signal);
           return stored?.version === version ? stamped(store, ref, stored) : undefined;
         }),
+      isLater: async (...question) => (await store.isLater?.(...question)) === true,
       versionAt: async (ref, time, signal) =>
         ref.view === undefined ? store.versionAt?.(ref, time, signal) : undefined,
     };
@@ -146,7 +147,7 @@ function stamped(store: Store, ref: SourceRef, stored: Stored): Reading<RemoteVa
   const value = { ...stored, stamp: `${store.locate(ref)}#${version}` };
   return version === unversioned
     ? { value: { ...value, version: undefined }, version, content: value.bytes }
-    : { value: { ...value, version: shownVersion(version) }, version };
+    : { value: { ...value, version: shownVersion(version) }, version, mayLag: stored.mayLag };
 }
 
 async function readTags(

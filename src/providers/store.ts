@@ -10,6 +10,8 @@ export interface Stored {
   version?: string;
   /** Parameter Store keeps it encrypted. */
   isSecureString?: true;
+  /** It is from a replica, and so may be older than what a reader has. It goes with `Store.isLater`. */
+  mayLag?: true;
 }
 
 export type Tags = Record<string, string>;
@@ -65,6 +67,8 @@ export interface Store {
   readOld?(ref: SourceRef, shownVersion: string, signal: AbortSignal): Promise<Stored | undefined>;
   /** The version that was current at a time, in milliseconds since the epoch. */
   versionAt?(ref: SourceRef, time: number, signal: AbortSignal): Promise<string | undefined>;
+  /** Whether it is certain that one version was made after another. */
+  isLater?(ref: SourceRef, version: string, than: string, signal: AbortSignal): Promise<boolean>;
   /** The stage or label that a ref follows, empty for the current value. Default: the ref's version. */
   trackOf?(ref: SourceRef): string;
   tags?(ref: SourceRef, signal: AbortSignal): Promise<Tags | undefined>;

@@ -6,14 +6,13 @@ import type { Watcher } from './watcher.ts';
 const leaseTimeoutMs = 3000;
 
 /** `/healthz` holds as long as the process answers: a restart fixes neither SQS nor the API server. */
-export function endpoints(watcher: Watcher): Server {
-  const registry = metricsOf(watcher);
+export function endpoints(look: () => { faults: string[]; registry: Registry }): Server {
   return createServer((request, response) => {
     const answer = (status: number, body: string, type = 'text/plain'): void => {
       response.writeHead(status, { 'content-type': type }).end(body);
     };
     const [path] = (request.url ?? '').split('?');
-    const { faults } = watcher;
+    const { faults, registry } = look();
     if (path === '/metrics') {
       void registry.metrics().then((body) => answer(200, body, registry.contentType));
     } else if (path === '/readyz' && faults.length > 0) answer(503, `${faults.join('\n')}\n`);
@@ -24,7 +23,7 @@ export function endpoints(watcher: Watcher): Server {
 
 type Sample = [labels: { kind?: string }, value: number];
 
-function metricsOf(watcher: Watcher): Registry {
+export function metricsOf(watcher: Watcher): Registry {
   const registry = new Registry();
   const define = (name: string, help: string, read: () => Sample[] | Promise<Sample[]>): void => {
     const options = { name: `outrigger_${name}`, help, labelNames: ['kind'] };

@@ -30,7 +30,10 @@ function onFleet<Args extends unknown[]>(
 ): (this: Command, ...args: Args) => Promise<void> {
   return async function (...args) {
     const [{ withFleet }, command] = await Promise.all([import('./report.ts'), load()]);
-    await withFleet({ ...this.opts<Options>(), ...more }, (fleet) => command(fleet, ...args));
+    const options = { ...this.opts<Options>(), ...more };
+    // A cell that only the environment names is not meant beside --standalone.
+    if (options.standalone && this.getOptionValueSource('cell') === 'env') delete options.cell;
+    await withFleet(options, (fleet) => command(fleet, ...args));
   };
 }
 
@@ -44,11 +47,20 @@ export function addFleetCommands(program: Command, onStart: () => unknown): void
   const command = (usage: string, description: string, parent = program): Command =>
     group(usage, description, parent)
       .addOption(
-        new Option('--cell <name>', 'the cell (default: the only one)').env('OUTRIGGER_CELL'),
+        new Option(
+          '--cell <names>',
+          'the cells, each as NAME or NAME@REGION (default: the only one)',
+        )
+          .env('OUTRIGGER_CELL')
+          .argParser(commaSeparated),
+      )
+      .option(
+        '--standalone',
+        "the kubeconfig's clusters that run standalone, as where there is no cell",
       )
       .option('--profile <name>', 'the AWS profile')
       .option('--region <name>', "the cell's region")
-      .option('--cluster <names>', 'only these clusters of the cell', commaSeparated)
+      .option('--cluster <names>', 'only these clusters', commaSeparated)
       .addOption(contextOption("only this context's cluster"))
       .addOption(timeOption('--request-timeout', 'how long an API server may be silent', '5s'))
       .option('--json', 'print JSON')

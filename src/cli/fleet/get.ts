@@ -1,11 +1,8 @@
 import type { Fleet } from '../../tools/fleet/fleet.ts';
 import { kindCalled } from '../../tools/fleet/kinds.ts';
-import {
-  listable,
-  listServed,
-  objectStatusOf,
-  type ObjectStatus,
-} from '../../tools/fleet/objects.ts';
+import { listable } from '../../tools/fleet/objects.ts';
+import { summariesIn } from '../../tools/fleet/summaries.ts';
+import type { ObjectStatus } from '../../tools/fleet/summary.ts';
 import { note, type Options, type Report } from './report.ts';
 import { age, type Field, listing } from './table.ts';
 
@@ -25,10 +22,10 @@ export async function get(
 ): Promise<Report> {
   const [kind, name = given] = typed?.split(/\/(.*)/s) ?? [];
   const kinds = kind === undefined ? undefined : [listable(await kindCalled(fleet, kind))];
-  const all = await fleet.ask(async (cluster, entry) =>
-    (await listServed(cluster, options.namespace, kinds))
-      .filter(({ metadata }) => metadata.name === (name ?? metadata.name))
-      .map((live) => objectStatusOf(entry.name, live)),
+  const all = await fleet.ask(async (entry) =>
+    (await summariesIn(fleet, entry, { kinds, namespace: options.namespace }))
+      .map(({ object }) => object)
+      .filter((object) => object.name === (name ?? object.name)),
   );
   const objects = all.filter(({ ready }) => !options.notReady || ready !== 'True');
   if (objects.length === 0)

@@ -15,9 +15,14 @@ const alarming = (count: number | undefined): Field =>
 export async function status(fleet: Fleet): Promise<Report> {
   const cell = await statusOf(fleet);
   const { clusters, notify } = cell;
-  const rows: Partial<ClusterStatus>[] = [...clusters, { cluster: '(notify)', ...notify }];
+  const rows: Partial<ClusterStatus>[] = [...clusters];
+  if (fleet.cells.length > 0) rows.push({ cluster: '(notify)', ...notify });
   const lines = table(rows, {
     CLUSTER: ({ cluster }) => cluster,
+    ...(fleet.cells.length > 1 && { CELL: ({ cell }: Partial<ClusterStatus>) => cell }),
+    ...(clusters.some(({ host }) => host !== 'lambda') && {
+      HOST: ({ host }: Partial<ClusterStatus>) => host,
+    }),
     HEARTBEAT: ({ heartbeat }) =>
       heartbeat === null
         ? { text: 'never', tone: 'red' }

@@ -69,7 +69,7 @@ const deletionLines = (waiting: Waiting[]): string[] =>
 export async function listDeletions(fleet: Fleet): Promise<Report> {
   const [waiting, stopped] = await Promise.all([
     waitingDeletions(fleet),
-    fleet.each(async (entry) => ((await isStopped(fleet, entry)) ? [entry.name] : [])),
+    fleet.each(async (entry) => ((await isStopped(entry)) ? [entry.name] : [])),
   ]);
   for (const name of stopped)
     note(`Deletions have stopped in ${name}, until: outrigger deletions allow --cluster ${name}`);

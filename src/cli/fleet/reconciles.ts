@@ -17,7 +17,7 @@ export async function reconcile(fleet: Fleet, typed: string, options: Options): 
   note(`Waiting for a reconcile in ${fleet.entries.map(({ name }) => name).join(', ')}`);
   const results = await fleet.each(async (entry) => {
     const object = keyIn(named, await fleet.namespaceIn(entry));
-    const answer = await requestReconcile(fleet.cell, entry, object, signal);
+    const answer = await requestReconcile(entry, object, signal);
     if (!answer)
       throw new InputError(`No answer after ${span(options.timeout)}. Run: outrigger doctor`);
     const { state, reason, message } = answer;
@@ -38,7 +38,7 @@ export async function reconcile(fleet: Fleet, typed: string, options: Options): 
 export async function resync(fleet: Fleet): Promise<Report> {
   const clusters = await fleet.each(async (entry) => {
     if (suspensionOf(entry.orders)) throw new InputError('It is suspended.');
-    await fleet.cell.resync(entry);
+    await entry.resync();
     return [entry.name];
   });
   return { json: { clusters }, lines: clusters.map((name) => `${name} is resyncing`) };

@@ -1,13 +1,13 @@
 import { SecretsManager } from '@aws-sdk/client-secrets-manager';
-import type { LocalCluster } from '../../local/cell.ts';
+import type { AnyStack as Stack } from '../../local/groundwork.ts';
+import type { ControlPlane } from '../../local/kubernetes/control-plane.ts';
 import { poll } from '../../local/polling.ts';
 import { StackError } from '../../local/site.ts';
-import type { Stack } from '../../local/stack.ts';
 import { run } from '../../local/tools.ts';
 import { Secret } from '../../shared/kube/built-in.ts';
 import { KubeClient } from '../../shared/kube/client.ts';
 import { inPackage } from '../../tools/build/paths.ts';
-import { syncKinds, syncStatusOf } from '../../tools/fleet/readers.ts';
+import { summaryOf, syncKinds } from '../../tools/fleet/summary.ts';
 
 const manifest = 'examples/external-secret.yaml';
 const key = 'shared/db';
@@ -20,17 +20,27 @@ export async function runExample(stack: Stack): Promise<void> {
   const secrets = new SecretsManager(stack.aws);
   const valueWith = (password: string): string => JSON.stringify({ username: 'app', password });
 
+  const hasEvents = stack.clusters.every(({ installation }) => installation.host !== 'standalone');
   await stack.idle();
   console.log(`\nCreating ${key} in Secrets Manager, and applying ${manifest}`);
   await secrets.createSecret({ Name: key, SecretString: valueWith('first') });
   await showArrival(stack, 'first', async ({ name }) => {
-    const args = ['--context', name, 'apply', '--filename', inPackage(manifest)];
-    await run('kubectl', args, { env: { ...env, HOME: workspace.state }, signal });
+    const kubectl = (...args: string[]): Promise<unknown> =>
+      run('kubectl', ['--context', name, ...args], {
+        env: { ...env, HOME: workspace.state },
+        signal,
+      });
+    await kubectl('apply', '--filename', inPackage(manifest));
+    const patch = JSON.stringify({ spec: { refreshInterval: '10s' } });
+    if (!hasEvents) await kubectl('patch', 'xs/db', '--type=merge', '--patch', patch);
   });
 
+  const how = hasEvents
+    ? 'refreshInterval is 1h'
+    : 'with no events, a version check finds it within 10s';
   for (const password of ['second', 'third']) {
     await stack.idle();
-    console.log(`\nRotating ${key} to password=${password} (refreshInterval is 1h)`);
+    console.log(`\nRotating ${key} to password=${password} (${how})`);
     const rotation = secrets.putSecretValue({ SecretId: key, SecretString: valueWith(password) });
     await showArrival(stack, password, () => rotation);
   }
@@ -40,7 +50,7 @@ export async function runExample(stack: Stack): Promise<void> {
 async function showArrival(
   { clusters, signal, workspace }: Stack,
   password: string,
-  change: (cluster: LocalCluster) => Promise<unknown>,
+  change: (cluster: ControlPlane) => Promise<unknown>,
 ): Promise<void> {
   const started = performance.now();
   const arrivals = clusters.map(async (cluster) => {
@@ -55,9 +65,8 @@ async function showArrival(
       return seen === password || until !== undefined;
     };
     if (!(await poll(hasArrived, { timeoutMs, everyMs: 20, signal }))) {
-      const log = workspace.logOf('reconcile');
       throw new StackError(
-        `The value did not reach ${cluster.name} in ${timeoutMs / 1000} s.\nSee ${log}`,
+        `The value did not reach ${cluster.name} in ${timeoutMs / 1000} s.\nSee ${workspace.logs}`,
       );
     }
     const ms = Math.round(performance.now() - started);
@@ -70,5 +79,5 @@ async function showArrival(
 async function endOfDelay(kube: KubeClient): Promise<string | undefined> {
   const [externalSecret] = syncKinds;
   const live = await kube.get(externalSecret, target);
-  return live && syncStatusOf(live).sources?.[0]?.withheld?.until;
+  return live && summaryOf(live).sources?.[0]?.withheld?.until;
 }

@@ -19,7 +19,12 @@ const Entry = z.looseObject({
 
 /** Prints what the `reconcile` function logs, until the signal aborts. */
 export async function followLog(file: string, signal: AbortSignal): Promise<void> {
-  for await (const line of createInterface(Readable.from(growing(file, signal)))) {
+  await printLog(Readable.from(growing(file, signal)));
+}
+
+/** Prints a host's JSON lines for a person, until they end. */
+export async function printLog(input: Readable): Promise<void> {
+  for await (const line of createInterface(input)) {
     for (const text of shown(line)) console.log(printable(text));
   }
 }

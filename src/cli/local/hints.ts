@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
-import type { Stack } from '../../local/stack.ts';
+import type { AnyStack as Stack } from '../../local/groundwork.ts';
 
 const shown = (path: string): string => relative(process.cwd(), path);
 

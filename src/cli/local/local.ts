@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { watchApp, type NextSave } from '../../tools/build/bundling/watch-app.ts';
 import { unservedKinds } from '../../local/kubernetes/install.ts';
 import { StackError } from '../../local/site.ts';
-import { startStack, type Stack } from '../../local/stack.ts';
+import type { AnyStack as Stack } from '../../local/groundwork.ts';
+import { startStack, startStandaloneStack } from '../../local/stack.ts';
 import { UserError } from '../../tools/build/errors.ts';
 import { runExample } from './example.ts';
 import { exampleHints, appHints } from './hints.ts';
@@ -14,6 +15,8 @@ export interface LocalOptions {
   crds?: string[];
   once?: boolean;
   delay?: Map<string, number>;
+  worker?: string;
+  standalone?: boolean;
 }
 
 export async function local(options: LocalOptions): Promise<void> {
@@ -25,8 +28,10 @@ export async function local(options: LocalOptions): Promise<void> {
   const { app, crds, delay: propagationDelays } = options;
   const withStack = async (use: (stack: Stack) => Promise<void>): Promise<void> => {
     const { signal } = interrupt;
-    const stack = await withProgress((progress) =>
-      startStack({ app, crds, propagationDelays, servers: true, progress, signal }),
+    const start = options.standalone ? startStandaloneStack : startStack;
+    const workers = options.worker === undefined ? undefined : [options.worker];
+    const stack = await withProgress<Stack>((progress) =>
+      start({ app, crds, propagationDelays, workers, servers: true, progress, signal }),
     );
     await use(stack).finally(() => stack.stop());
   };
@@ -67,9 +72,14 @@ async function develop(stack: Stack, nextSave: NextSave): Promise<void> {
       await reload(stack);
     }
   };
-  await Promise.all([followLog(workspace.logOf('reconcile'), signal), reloadOnSave()]).finally(() =>
-    signal.throwIfAborted(),
+  // A worker's lines reach the log of `reconcile` too.
+  const logs = stack.clusters.map(({ name, installation }) =>
+    workspace.logOf(installation.host === 'standalone' ? `controller-${name}` : 'reconcile'),
   );
+  await Promise.all([
+    ...Array.from(new Set(logs), (log) => followLog(log, signal)),
+    reloadOnSave(),
+  ]).finally(() => signal.throwIfAborted());
 }
 
 async function reload(stack: Stack): Promise<void> {

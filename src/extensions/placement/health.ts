@@ -18,16 +18,19 @@ import { healthRecords, healthTopic, type HealthRecord } from './records.ts';
 const Version = z.object({ gitVersion: z.string().max(128) });
 
 /** Returns whether the cluster has come back. */
-export async function recordHealth({ host, clusters, kube }: Batch): Promise<boolean> {
+export async function recordHealth(
+  { host, clusters }: Pick<Batch, 'host' | 'clusters'>,
+  version: string | undefined,
+): Promise<boolean> {
   const { name } = host.cluster;
   const records = healthRecords(clusters);
-  const [last, version] = await Promise.all([records.get(name), versionOf(kube)]);
+  const last = await records.get(name);
   const isReachable = version !== undefined;
   await records.put(name, { at: host.clock.now(), isReachable, version: version ?? last?.version });
   return isReachable && last?.isReachable === false;
 }
 
-async function versionOf(kube: KubeClient): Promise<string | undefined> {
+export async function versionOf(kube: KubeClient): Promise<string | undefined> {
   try {
     return Version.safeParse(await kube.discover('/version', 'application/json')).data?.gitVersion;
   } catch (error) {

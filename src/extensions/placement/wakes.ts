@@ -17,7 +17,11 @@ export function placementWake(hub: Host, { controller, object }: ReconcileKey): 
 }
 
 /** Only a hub can tell which placements a cluster has, and it does that under its own queue. */
-export async function resyncPlacements({ host, app, clusters }: Batch): Promise<void> {
+export async function resyncPlacements({
+  host,
+  app,
+  clusters,
+}: Pick<Batch, 'host' | 'app' | 'clusters'>): Promise<void> {
   const kinds = distinctKinds(
     app.controllers.flatMap(({ hub, owns, kind }) => (hub && owns ? kind : [])),
   );

@@ -43,6 +43,9 @@ export const Overrides = z.object({
 });
 export type Overrides = z.infer<typeof Overrides>;
 
+/** Every batch of the cluster reads them, and a deployment needs room in its entry too. */
+export const mostOverrideBytes = 200_000;
+
 /** The policy's part of a cluster's settings. */
 export const RolloutSettings = z.object({
   /** In seconds: how long a source's new version waits before it reaches the cluster. */
@@ -55,12 +58,15 @@ export const RolloutSettings = z.object({
 });
 export type RolloutSettings = z.infer<typeof RolloutSettings>;
 
-const parsed = new WeakMap<ClusterSettings, RolloutSettings>();
+const parsed = new WeakMap<ClusterSettings, { orders: unknown; settings: RolloutSettings }>();
 
-/** A whole batch has the same settings, and its holds may be many. */
+/** A whole batch has the same settings, and its holds may be many. A worker may learn of more on the way. */
 export function rolloutSettingsOf({ cluster }: Host): RolloutSettings {
-  const settings = parsed.get(cluster) ?? RolloutSettings.parse(cluster);
-  parsed.set(cluster, settings);
+  const { orders } = cluster;
+  const last = parsed.get(cluster);
+  if (last && last.orders === orders) return last.settings;
+  const settings = RolloutSettings.parse(cluster);
+  parsed.set(cluster, { orders, settings });
   return settings;
 }
 

@@ -1,5 +1,6 @@
 // Gives a reader the version of a source that its cluster is to have.
 import { createHmac } from 'node:crypto';
+import { RetryableError } from '../../shared/kit/errors.ts';
 import type { History, Reading, Source, SourceRef } from '../../shared/kit/source.ts';
 import { missing } from '../../shared/messages/key.ts';
 import { readSource } from '../../shared/runtime/dependencies/source-reads.ts';
@@ -22,6 +23,8 @@ export async function supply<V>(
 
   const { had, isRemade = false } = options;
   const latest = revisionOf(location, reading, run.host.cluster.digestKey);
+  if (reading?.mayLag && had !== undefined && had !== latest)
+    await refuseEarlier(history.isLater?.(ref, latest, had, run.signal), ref);
   const versionAt = async (time: number): Promise<string | undefined> =>
     reading?.content ? undefined : history.versionAt?.(ref, time, run.signal);
   const sighting = { location, key: ref.key, track: history.trackOf(ref), latest, had, versionAt };
@@ -29,6 +32,17 @@ export async function supply<V>(
   const recall = (revision: string): Promise<Reading<V> | undefined> =>
     history.recall(ref, revision, run.signal, freshness);
   return give(run, { history, reading, recall }, sighting, allowance);
+}
+
+async function refuseEarlier(
+  isLater: Promise<boolean> | undefined,
+  { key }: SourceRef,
+): Promise<void> {
+  if (await isLater) return;
+  throw new RetryableError(
+    'BackendUnavailable',
+    `The backend does not answer, and its replica of ${key} may be older than the target. It will be tried again.`,
+  );
 }
 
 interface Versions<V> {

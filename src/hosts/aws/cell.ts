@@ -8,6 +8,7 @@ import type { Cell } from '../cell/cell.ts';
 import { dynamoTable } from './dynamo-table.ts';
 import { sqsQueues } from './sqs.ts';
 import { log, metrics } from './telemetry.ts';
+import { entryUpdater } from './update-entry.ts';
 
 const env = readEnvironment(
   z.object({
@@ -28,6 +29,7 @@ export const cell: Cell = {
   settings: env.OUTRIGGER_SETTINGS,
   ledgerTable: dynamoTable(env.OUTRIGGER_LEDGER_TABLE),
   registryTable: dynamoTable(env.OUTRIGGER_REGISTRY_TABLE),
+  updateEntry: entryUpdater(env.OUTRIGGER_REGISTRY_TABLE),
   stateTable: dynamoTable(env.OUTRIGGER_STATE_TABLE),
   // An account's cells share its quotas, so each has a time of its own.
   checkPhase: fractionOf(env.OUTRIGGER_NOTIFY_QUEUE_URL),

@@ -39,11 +39,13 @@ const dynamodb = { name: 'dynamodb', target: 'DynamoDB_20120810', command: GetIt
 const maxBatchWrites = 25;
 const maxBatchGets = 100;
 
-const itemOf = (fields: object): Item => marshall(fields, { removeUndefinedValues: true });
+export const itemOf = (fields: object): Item => marshall(fields, { removeUndefinedValues: true });
 const rowOf = (item: Item): Row => unmarshall(item) as Row;
 
+export const dynamoCall = (dynamo: DynamoDBClient): JsonCall => jsonClient(dynamo, dynamodb);
+
 export function dynamoTable(name: string, dynamo = new DynamoDBClient(awsClientOptions)): Table {
-  return tableOf(name, jsonClient(dynamo, dynamodb));
+  return tableOf(name, dynamoCall(dynamo));
 }
 
 function tableOf(TableName: string, client: JsonCall, signal?: AbortSignal): Table {
@@ -139,7 +141,8 @@ function condition(
   };
 }
 
-async function held(write: Promise<unknown>): Promise<boolean> {
+/** Whether a write's condition held. */
+export async function held(write: Promise<unknown>): Promise<boolean> {
   try {
     await write;
     return true;

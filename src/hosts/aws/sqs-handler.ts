@@ -3,16 +3,32 @@ import middy, { type MiddyfiedHandler } from '@middy/core';
 import type { SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
 import type { Delivery, Handler } from '../cell/queues.ts';
 import { logger } from './telemetry.ts';
+import { clusterOfAlias } from './worker-alias.ts';
 
 /** Enough to log that an invocation overran, which Lambda's own timeout would not let it. */
 const timeoutEarlyInMillis = 250;
 
-export function sqsHandler(handle: Handler): MiddyfiedHandler<SQSEvent, SQSBatchResponse> {
-  return middy<SQSEvent, SQSBatchResponse>({ timeoutEarlyInMillis })
+/** Answers the worker of a cluster. */
+export type WorkerHandler = (
+  cluster: string,
+  event: unknown,
+  remainingMs: number,
+) => Promise<object>;
+
+/** What comes by a worker's alias is never taken for a queue's messages. */
+export function sqsHandler(
+  handle: Handler,
+  handleWorker?: WorkerHandler,
+): MiddyfiedHandler<SQSEvent, object> {
+  return middy<SQSEvent, object>({ timeoutEarlyInMillis })
     .use(injectLambdaContext(logger, { logEvent: false }))
-    .handler(async ({ Records }, context) => {
-      const failed = await handle(Records.map(deliveryOf), context.getRemainingTimeInMillis());
-      return { batchItemFailures: failed.map((itemIdentifier) => ({ itemIdentifier })) };
+    .handler(async (event, context) => {
+      const remainingMs = context.getRemainingTimeInMillis();
+      const cluster = clusterOfAlias(context.invokedFunctionArn);
+      if (cluster !== undefined) return (await handleWorker?.(cluster, event, remainingMs)) ?? {};
+      const failed = await handle(event.Records.map(deliveryOf), remainingMs);
+      const batchItemFailures = failed.map((itemIdentifier) => ({ itemIdentifier }));
+      return { batchItemFailures } satisfies SQSBatchResponse;
     });
 }
 

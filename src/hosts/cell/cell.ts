@@ -23,7 +23,15 @@ export interface Cell extends System {
   queues: Queues;
   notifyQueue: { url: string; deadLetterUrl: string };
   checkPhase?: number;
+  /** For a cell that can take a cluster over from another host. */
+  updateEntry?: UpdateEntry;
 }
+
+/** Returns false, and changes nothing, if the entry's overrides have changed since it was read. */
+export type UpdateEntry = (
+  last: Pick<RegistryEntry, 'name' | 'ordersSerial'>,
+  changes: Pick<RegistryEntry, 'orders'> & { digestKey?: string },
+) => Promise<boolean>;
 
 export function hostOf(cell: Cell, cluster: RegistryEntry): Host {
   const { clock, random, settings, metrics } = cell;

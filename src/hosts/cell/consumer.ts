@@ -1,12 +1,15 @@
+import type { Transport } from '../../shared/kube/transport.ts';
 import { subjectOf } from '../../shared/messages/cluster-message.ts';
 import { readClusterMessage } from '../../shared/messages/read.ts';
 import type { Batch } from '../../shared/runtime/batch.ts';
+import type { Host, ServedCluster } from '../../shared/runtime/ports.ts';
 import type { Runtime } from '../../shared/runtime/runtime.ts';
 import { startDeadline, type Deadline } from '../../shared/runtime/scheduling/deadline.ts';
 import { untilAborted } from '../../shared/util/waiting.ts';
 import { clustersOf, hostOf, type Cell, type Connect } from './cell.ts';
 import { defer, isHopeless, isSuspect, setApart, type Received } from './deferral.ts';
 import { deadLetter, unfinished, withFollowers } from './delivery.ts';
+import { Fence } from './fence.ts';
 import { Gathering } from './gathering.ts';
 import type { Delivery, Handler } from './queues.ts';
 import { batchedTable } from './tables/batched-table.ts';
@@ -16,8 +19,26 @@ import { Registry } from './tables/registry.ts';
 import { indexRows } from './tables/rows.ts';
 import type { Table } from './tables/table.ts';
 
+/** Gives a batch its cluster. */
+export type Serve = (
+  host: Host,
+  transport: Transport,
+  deadline: Deadline,
+  entry: RegistryEntry,
+) => ServedCluster;
+
+function behindFence(): Serve {
+  const fence = new Fence();
+  return (host, transport, deadline) => fence.around(host, transport, deadline);
+}
+
 /** Takes batches from the clusters' queues to the runtime, and decides what becomes of each message. */
-export function consumer(cell: Cell, runtime: Runtime, connect: Connect): Handler {
+export function consumer(
+  cell: Cell,
+  runtime: Runtime,
+  connect: Connect,
+  serve: Serve = behindFence(),
+): Handler {
   const registry = new Registry(cell.registryTable, cell.log);
 
   /** The queue is the only proof of which cluster spoke. */
@@ -48,12 +69,8 @@ export function consumer(cell: Cell, runtime: Runtime, connect: Connect): Handle
     const preloaded = runtime.preload(name, { load: (key) => loadState(rows, key) }, messages);
     const [cluster, batched] = [await entry, cellFor(deadline, gathering)];
     const clusters = clustersOf(batched, registry, connect);
-    const batch = await runtime.open(
-      hostOf(batched, cluster),
-      clusters,
-      connect(cluster),
-      deadline,
-    );
+    const served = serve(hostOf(batched, cluster), connect(cluster), deadline, cluster);
+    const batch = await runtime.open(served, clusters, deadline);
     return cluster.name === name ? { ...batch, preloaded } : batch;
   }
 

@@ -4,13 +4,13 @@ import { fieldOf } from '../../shared/kube/objects.ts';
 import { NotifyMessage, type FanOut } from '../../shared/messages/notify-message.ts';
 import { fanOut } from '../../shared/runtime/dependencies/fan-out.ts';
 import { sourceTopic } from '../../shared/runtime/dependencies/topics.ts';
-import type { Host } from '../../shared/runtime/ports.ts';
 import { jsonOf } from '../../shared/util/json.ts';
 import { finishAll, retrySeconds } from '../../shared/util/waiting.ts';
 import { hostOf, sendToNotify, type Cell } from './cell.ts';
 import { deadLetter, unfinished } from './delivery.ts';
 import { countIfMissed, noteEvents, wasAnnounced } from './missed-events.ts';
 import type { Delivery, Handler } from './queues.ts';
+import { passToWorker } from './subscriptions.ts';
 import { regionsOf, type RegistryEntry } from './tables/registry-entry.ts';
 import { Registry } from './tables/registry.ts';
 
@@ -26,7 +26,9 @@ const regionsIn = (clusters: RegistryEntry[]): string[] => [
 ];
 
 const routesOf = (clusters: RegistryEntry[]): string =>
-  JSON.stringify(clusters.map((each) => [each.name, each.queue.url, regionsOf(each)]));
+  JSON.stringify(
+    clusters.map((each) => [each.name, each.queue.url, each.access.type, regionsOf(each)]),
+  );
 
 function fanOutOf({ location, version }: SourceChange, changedAt: number | undefined): FanOut {
   return { v: 1, type: 'fan-out', topic: sourceTopic(location), version, changedAt };
@@ -98,9 +100,12 @@ export function notifier(cell: Cell, readChanges: ReadChanges): Handler {
   }
 
   async function forward(message: NotifyMessage, clusters: RegistryEntry[]): Promise<void> {
-    const send = (host: Host): Promise<void> =>
-      message.type === 'later' ? host.queue.add([message.message]) : fanOut(host, message);
-    await finishAll(clusters.map((cluster) => limit(send, hostOf(cell, cluster))));
+    const send = (cluster: RegistryEntry): Promise<void> => {
+      const host = hostOf(cell, cluster);
+      if (message.type === 'later') return host.queue.add([message.message]);
+      return cluster.access.type === 'worker' ? passToWorker(host, message) : fanOut(host, message);
+    };
+    await finishAll(clusters.map((cluster) => limit(send, cluster)));
   }
 
   async function wakeReaders(

@@ -38,7 +38,7 @@ export class MemoryTable implements Table {
         (this.#partitions.get(row.pk) ?? new Map<string, string>()).set(row.sk, json),
       );
     }
-    for (const { pk, sk } of deletes) this.#partitions.get(pk)?.delete(sk);
+    for (const key of deletes) this.#delete(key);
     return Promise.resolve();
   }
 
@@ -55,13 +55,29 @@ export class MemoryTable implements Table {
   }
 
   due(cluster: string, time: number, limit: number): Promise<Row[]> {
-    const rows = this.#partitions
+    const rows = this.#having('due').filter(
+      (row) => row.cluster === cluster && Number(row.due) <= time,
+    );
+    return Promise.resolve([...rows].sort((a, b) => Number(a.due) - Number(b.due)).slice(0, limit));
+  }
+
+  /** As DynamoDB does, some time after a row's end. */
+  expire(now: number): void {
+    for (const row of this.#having('expires'))
+      if (Number(row.expires) * 1000 < now) this.#delete(row);
+  }
+
+  #having(attribute: string): IteratorObject<Row> {
+    return this.#partitions
       .values()
       .flatMap((partition) => partition.values())
-      .filter((json) => json.includes('"due"'))
-      .map((json) => JSON.parse(json) as Row)
-      .filter((row) => row.cluster === cluster && Number(row.due) <= time);
-    return Promise.resolve([...rows].sort((a, b) => Number(a.due) - Number(b.due)).slice(0, limit));
+      .filter((json) => json.includes(`"${attribute}":`))
+      .map((json) => JSON.parse(json) as Row);
+  }
+
+  #delete({ pk, sk }: RowKey): void {
+    const partition = this.#partitions.get(pk);
+    if (partition?.delete(sk) && partition.size === 0) this.#partitions.delete(pk);
   }
 
   #row({ pk, sk }: RowKey): Row | undefined {

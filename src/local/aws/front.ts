@@ -6,7 +6,7 @@ import { region as homeRegion } from './account.ts';
 import type { Workspace } from '../workspace.ts';
 import { filterLogEvents } from './logs.ts';
 import { SecretDates } from './secret-dates.ts';
-import type { StandIn } from './stand-ins.ts';
+import type { Ports } from './stand-ins.ts';
 
 /** One answered call. */
 export interface Call {
@@ -15,6 +15,8 @@ export interface Call {
   region: string;
   /** The id of the access key. */
   caller: string;
+  /** For an invocation: the function's ARN, with any alias. */
+  invoked?: string;
   status: number;
   request: string;
   response: string;
@@ -50,24 +52,26 @@ export class Front extends EventEmitter<{ call: [Call] }> {
   /** Runs before each call is passed on. It may delay the call, or answer it. */
   intercept:
     ((call: Incoming) => Substitute | undefined | Promise<Substitute | undefined>) | undefined;
-  readonly #ports: Record<StandIn, number>;
+  /** Plays Lambda. */
+  invoke: ((arn: string, event: unknown) => Promise<Substitute>) | undefined;
+  readonly #ports: Ports;
   readonly #workspace: Workspace;
   readonly #secretDates = new SecretDates();
   readonly #down = new Set<string>();
   readonly #agent = new http.Agent({ keepAlive: true, timeout: 2000 });
 
-  private constructor(port: number, ports: Record<StandIn, number>, workspace: Workspace) {
+  private constructor(port: number, ports: Ports, workspace: Workspace) {
     super();
     this.url = localUrl(port);
     this.#ports = ports;
     this.#workspace = workspace;
   }
 
-  static async start(site: Site, ports: Record<StandIn, number>): Promise<Front> {
+  static async start(site: Site, ports: Ports): Promise<Front> {
     const port = await freePort();
     const front = new Front(port, ports, site.workspace);
     await site.launch(front.#server(port));
-    for (const service of [...servicesByTarget.values(), 'sts'])
+    for (const service of [...servicesByTarget.values(), 'sts', 'lambda'])
       await site.launch(front.#gate(service));
     return front;
   }
@@ -101,12 +105,7 @@ export class Front extends EventEmitter<{ call: [Call] }> {
     const body = await bodyOf(request);
     const call = identify(request, body.toString());
     if (this.#down.has(call.service)) throw new Error(`${call.service} is down`);
-    const substitute =
-      (await this.intercept?.(call)) ??
-      emptyFirstPage(call) ??
-      (call.action === 'FilterLogEvents'
-        ? await filterLogEvents(this.#workspace, call.request)
-        : undefined);
+    const substitute = (await this.intercept?.(call)) ?? (await this.#ownAnswer(call));
     const answer = substitute ? answerOf(substitute) : await this.#forward(call, request, body);
 
     const name = `${call.service}:${call.action}`;
@@ -121,6 +120,13 @@ export class Front extends EventEmitter<{ call: [Call] }> {
     return answer;
   }
 
+  /** For what no stand-in does. */
+  async #ownAnswer(call: Incoming): Promise<Substitute | undefined> {
+    if (call.invoked !== undefined) return this.invoke?.(call.invoked, JSON.parse(call.request));
+    if (call.action === 'FilterLogEvents') return filterLogEvents(this.#workspace, call.request);
+    return emptyFirstPage(call);
+  }
+
   async #forward(call: Incoming, request: http.IncomingMessage, body: Buffer): Promise<Answer> {
     const { service, region } = call;
     const standIn = service === 'sqs' ? 'fauxqs' : service === 'dynamodb' ? 'dynalite' : 'moto';
@@ -128,7 +134,7 @@ export class Front extends EventEmitter<{ call: [Call] }> {
     const authorization = `AWS4-HMAC-SHA256 Credential=anonymous/20000101/${region}/${service}/aws4_request`;
     const options = {
       host: loopback,
-      port: this.#ports[standIn],
+      port: this.#ports[standIn] ?? this.#ports.moto,
       agent: this.#agent,
       method: request.method,
       path: request.url,
@@ -158,6 +164,16 @@ function identify({ headers, method, url }: http.IncomingMessage, request: strin
   const action = target ?? new URLSearchParams(request).get('Action') ?? [method, url].join(' ');
   // Of the services that take no X-Amz-Target, only STS has a call that is not signed.
   const [caller = 'anonymous', , region = homeRegion, signed = 'sts'] = scope;
+  const [, invoked] = /^\/2015-03-31\/functions\/(.+)\/invocations$/.exec(url ?? '') ?? [];
+  if (invoked)
+    return {
+      service: signed,
+      action: 'Invoke',
+      invoked: decodeURIComponent(invoked),
+      region,
+      caller,
+      request,
+    };
   return { service: servicesByTarget.get(prefix) ?? signed, action, region, caller, request };
 }
 

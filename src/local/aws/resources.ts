@@ -8,14 +8,14 @@ import { SQS } from '@aws-sdk/client-sqs';
 import { dynamoTable } from '../../hosts/aws/dynamo-table.ts';
 import { register } from '../../hosts/cell/tables/register.ts';
 import type { Grant } from '../../shared/kit/cluster.ts';
+import { errorName } from '../../shared/util/errors.ts';
 import {
   kubeconfigFolder,
-  queueSettings,
   tableShape,
   type QueueSettings,
   type Registration,
 } from '../../tools/build/infrastructure.ts';
-import { CellNames, type QueueNames } from '../../tools/build/names.ts';
+import { CellNames, type ClusterRole, type QueueNames } from '../../tools/build/names.ts';
 import type { ControlPlane } from '../kubernetes/control-plane.ts';
 import { kubeconfigOf } from '../kubernetes/credentials.ts';
 import { installation } from '../kubernetes/install.ts';
@@ -48,13 +48,14 @@ export const cellNamed = (name: string): CellParts => ({
 
 export type ClusterSettings = Pick<Registration, 'hub' | 'propagationDelay'> & {
   servers: string[];
+  worker?: boolean;
   /** The grant fields that providers add. */
   fields?: string[];
 };
 
 const keys = ['shared/*', '${cluster}/*', 'teams/${namespace}/*'];
 
-const grantOf = ({ servers, fields = [] }: ClusterSettings): Grant => ({
+export const grantOf = ({ servers, fields = [] }: ClusterSettings): Grant => ({
   ...Object.fromEntries(fields.map((name) => [name, keys])),
   namespaces: ['*'],
   accounts: [account],
@@ -126,31 +127,35 @@ export async function createQueue(
   return { ...queue, deadLetterUrl: deadLetters.url };
 }
 
-/** Gives a cluster its queue and its registry entry, as a deployment would. */
+/** Gives a cluster its registry entry, as a deployment would. Only the functions get a kubeconfig. */
 export async function registerCluster(
   aws: ClientOptions,
   { names, tables }: CellParts,
-  { name, logins }: ControlPlane,
+  { name, logins, queue }: ControlPlane & { queue: Queue },
   settings: ClusterSettings,
-): Promise<Queue> {
-  const { hub, propagationDelay } = settings;
-  const queue = await createQueue(aws, names.queues(name), queueSettings.cluster);
+): Promise<void> {
+  const { hub, worker, propagationDelay } = settings;
   const secretId = `${kubeconfigFolder}${names.cell === localCell.names.cell ? '' : `${names.cell}/`}${name}`;
-  const roleArn = (job: 'reader' | 'access'): string =>
+  const roleArn = (job: ClusterRole): string =>
     `arn:aws:iam::${account}:role/${names.role(job, name)}`;
   const secret = { Name: secretId, SecretString: kubeconfigOf([logins.functions]) };
-  await new SecretsManager(aws).createSecret(secret);
+  if (!worker) {
+    await new SecretsManager(aws).createSecret(secret).catch((error: unknown) => {
+      if (errorName(error) !== 'ResourceExistsException') throw error;
+    });
+  }
   const registry = dynamoTable(tables.registryTable, new DynamoDB(aws));
   await register(registry, name, {
     v: 1,
     name,
     queue,
-    access: { type: 'kubeconfig', secretId, roleArn: roleArn('access'), region },
+    access: worker
+      ? { type: 'worker', roleArn: roleArn('worker'), region }
+      : { type: 'kubeconfig', secretId, roleArn: roleArn('access'), region },
     lease: { namespace: installation.namespace, name: installation.name },
     readerRoleArn: roleArn('reader'),
     grants: [grantOf(settings)],
     ...(hub && { hub }),
     ...(propagationDelay !== undefined && { propagationDelay }),
   } satisfies Registration);
-  return queue;
 }

@@ -6,11 +6,13 @@ import { finishAll } from '../../shared/util/waiting.ts';
 
 export type StandIn = 'moto' | 'fauxqs' | 'dynalite';
 
-/** Returns the port of each. They keep their state in memory, so the front is what plays an outage. */
-export async function startStandIns(
-  site: Site,
-  installedIn: string,
-): Promise<Record<StandIn, number>> {
+export type Ports = Partial<Record<StandIn, number>> & { moto: number };
+
+/**
+ * They keep their state in memory, so the front is what plays an outage. Those for SQS and DynamoDB
+ * start only if it is given where they are installed.
+ */
+export async function startStandIns(site: Site, installedIn: string | undefined): Promise<Ports> {
   const ports = { moto: await freePort(), fauxqs: await freePort(), dynalite: await freePort() };
   const launch = (
     name: StandIn,
@@ -20,7 +22,7 @@ export async function startStandIns(
     launchProgram(site, { ...how, name, isReady: () => answers(localUrl(ports[name]) + health) });
   const served = (service: string, port: number): Pick<ProgramOptions, 'command' | 'args'> => ({
     command: process.execPath,
-    args: [ownModule('src/local/aws/serve.ts'), service, loopback, String(port), installedIn],
+    args: [ownModule('src/local/aws/serve.ts'), service, loopback, String(port), installedIn ?? ''],
   });
   await finishAll([
     launch('moto', '/moto-api/data.json', {
@@ -28,8 +30,12 @@ export async function startStandIns(
       args: ['-m', 'moto.server', '--host', loopback, '--port', String(ports.moto)],
       env: { AWS_EC2_METADATA_DISABLED: 'true' },
     }),
-    launch('fauxqs', '/health', served('sqs', ports.fauxqs)),
-    launch('dynalite', '/', served('dynamodb', ports.dynalite)),
+    ...(installedIn === undefined
+      ? []
+      : [
+          launch('fauxqs', '/health', served('sqs', ports.fauxqs)),
+          launch('dynalite', '/', served('dynamodb', ports.dynalite)),
+        ]),
   ]);
-  return ports;
+  return installedIn === undefined ? { moto: ports.moto } : ports;
 }

@@ -8,13 +8,13 @@ import { applyCrds, established, installation, type Installable } from './instal
 
 export interface ControlPlane {
   name: string;
-  logins: Record<'admin' | 'watcher' | 'functions', Login>;
+  logins: Record<'admin' | 'watcher' | 'controller' | 'functions', Login>;
   /** As the administrator. */
   transport: Transport;
   /** The administrator's. */
   kubeconfig: string;
   certificate: Certificate;
-  /** A JSON line for each write that the functions asked for. */
+  /** A JSON line for each write that the functions or the controller asked for. */
   auditLog: string;
   etcdUrl: string;
 }
@@ -26,6 +26,9 @@ export interface Shared {
   watchCache: boolean;
 }
 
+const accountUser = ({ name }: { name: string }): string =>
+  `system:serviceaccount:${installation.namespace}:${name}`;
+
 const auditPolicy = {
   apiVersion: 'audit.k8s.io/v1',
   kind: 'Policy',
@@ -33,7 +36,7 @@ const auditPolicy = {
   rules: [
     {
       level: 'Metadata',
-      users: [installation.subjects.functions.name],
+      users: [installation.subjects.functions.name, accountUser(installation.subjects.controller)],
       verbs: ['create', 'update', 'patch', 'delete'],
     },
   ],
@@ -77,11 +80,12 @@ async function startApiServer(site: Site, name: string, shared: Shared): Promise
   const port = await freePort();
   const server = localUrl(port, 'https');
   const login = (): Login => ({ name, server, ca, token: randomUUID() });
-  const logins = { admin: login(), watcher: login(), functions: login() };
-  const { watcher, functions } = installation.subjects;
+  const logins = { admin: login(), watcher: login(), controller: login(), functions: login() };
+  const { watcher, controller, functions } = installation.subjects;
   const tokens = [
     `${logins.admin.token},admin,admin,system:masters`,
-    `${logins.watcher.token},system:serviceaccount:${installation.namespace}:${watcher.name},watcher`,
+    `${logins.watcher.token},${accountUser(watcher)},watcher`,
+    `${logins.controller.token},${accountUser(controller)},controller`,
     `${logins.functions.token},${functions.name},functions`,
   ];
   const transport = httpsTransport(() =>

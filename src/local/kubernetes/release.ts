@@ -25,11 +25,18 @@ export class Releases {
     await writeChart(files, this.folder);
   }
 
+  /** Installs the chart, or replaces all the values of its release. */
   async install(plane: ControlPlane, app: BuiltApp, values: object): Promise<void> {
     const { workspace, signal } = this.#site;
     const file = await workspace.write(`${plane.name}-values.json`, JSON.stringify(values));
     try {
-      await this.#helm(plane, 'install', '--create-namespace', `--values=${quotedForHelm(file)}`);
+      await this.#helm(
+        plane,
+        '--install',
+        '--create-namespace',
+        '--history-max=2',
+        `--values=${quotedForHelm(file)}`,
+      );
     } catch (error) {
       // If a CRD is at fault, this has the clearer word.
       await this.check(plane, app);
@@ -46,14 +53,14 @@ export class Releases {
   /** Keeps the values, the user's too. */
   async upgrade(plane: ControlPlane, app: BuiltApp): Promise<void> {
     // Helm reads its whole history at each upgrade, and every revision holds the watcher's code.
-    await this.#helm(plane, 'upgrade', '--reuse-values', '--history-max=2');
+    await this.#helm(plane, '--reuse-values', '--history-max=2');
     await established(plane.transport, app, this.#site.signal);
   }
 
-  async #helm(plane: ControlPlane, verb: string, ...flags: string[]): Promise<void> {
+  async #helm(plane: ControlPlane, ...flags: string[]): Promise<void> {
     const { tools, workspace, signal } = this.#site;
     const args = [
-      ...[verb, installation.name, this.folder, `--namespace=${installation.namespace}`],
+      ...['upgrade', installation.name, this.folder, `--namespace=${installation.namespace}`],
       // The server validates anyway. What `--crds` or kubectl has put in the way gives way.
       ...['--disable-openapi-validation', '--take-ownership', '--force-conflicts', ...flags],
     ];
@@ -61,7 +68,7 @@ export class Releases {
     await run(join(tools, 'helm'), args, { env, signal }).catch((error: unknown) => {
       signal.throwIfAborted();
       const why = String(fieldOf(error, 'stderr')).trim() || String(error);
-      throw new StackError(`helm cannot ${verb} the chart in ${plane.name}.\n${why}`);
+      throw new StackError(`helm cannot install the chart in ${plane.name}.\n${why}`);
     });
   }
 }

@@ -24,6 +24,7 @@ export function eventSources(
   fn: LocalFunction,
   queues: readonly Queue[],
   aws: ClientOptions,
+  isMapped: (queue: Queue) => boolean = () => true,
 ): Component {
   const sqs = new SQS({ ...aws, maxAttempts: 1 });
   let running: { stop: AbortController; pollers: Promise<void>[] } | undefined;
@@ -50,7 +51,8 @@ export function eventSources(
   }
 
   async function keepDelivering(queue: Queue, stop: AbortSignal): Promise<void> {
-    while (!stop.aborted) await deliver(queue).catch(() => setTimeout(pauseAfterErrorMs));
+    const pause = (): Promise<void> => setTimeout(pauseAfterErrorMs);
+    while (!stop.aborted) await (isMapped(queue) ? deliver(queue).catch(pause) : pause());
   }
 
   return {

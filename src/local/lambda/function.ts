@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { functionSettings } from '../../tools/build/infrastructure.ts';
 import { ownModule } from '../../tools/build/paths.ts';
+import { account, region } from '../aws/account.ts';
 import { Child } from '../child.ts';
 import { componentError } from '../program.ts';
 import type { Site } from '../site.ts';
@@ -29,6 +30,10 @@ export class LocalFunction {
     this.#log = site.workspace.logOf(name);
   }
 
+  get arn(): string {
+    return `arn:aws:lambda:${region}:${account}:function:${this.name}`;
+  }
+
   async warmUp(sandboxes: number): Promise<void> {
     this.#idle.push(...(await Promise.all(Array.from({ length: sandboxes }, () => this.#spawn()))));
   }
@@ -42,11 +47,16 @@ export class LocalFunction {
     await Promise.all(outdated.map((sandbox) => sandbox.stop()));
   }
 
-  async invoke(event: unknown, timeoutMs = functionSettings.timeoutSeconds * 1000): Promise<Reply> {
+  async invoke(
+    event: unknown,
+    timeoutMs = functionSettings.timeoutSeconds * 1000,
+    arn = this.arn,
+  ): Promise<Reply> {
     const bundle = this.#bundle;
     const sandbox = this.#idle.pop() ?? (await this.#spawn());
     const invocation: Invocation = {
       event,
+      arn,
       requestId: randomUUID(),
       deadline: Date.now() + timeoutMs,
     };

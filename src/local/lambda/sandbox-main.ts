@@ -6,20 +6,23 @@ export interface Invocation {
   event: unknown;
   requestId: string;
   deadline: number;
+  /** With its alias, if it was invoked by one. */
+  arn: string;
 }
 
-export type Reply = { ok: true; result?: unknown } | { ok: false };
+export type Reply = { ok: true; result?: object } | { ok: false };
 
-type Handler = (event: unknown, context: object) => Promise<unknown>;
+type Handler = (event: unknown, context: object) => Promise<object | undefined>;
 
 const { handler } = (await import(pathToFileURL(process.argv[2] ?? '').href)) as {
   handler: Handler;
 };
 const reply = (message: Reply): unknown => process.send?.(message);
 
-process.on('message', ({ event, requestId, deadline }: Invocation) => {
+process.on('message', ({ event, requestId, deadline, arn }: Invocation) => {
   const context = {
     awsRequestId: requestId,
+    invokedFunctionArn: arn,
     functionName: process.env.AWS_LAMBDA_FUNCTION_NAME,
     getRemainingTimeInMillis: () => deadline - Date.now(),
   };

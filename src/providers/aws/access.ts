@@ -3,6 +3,7 @@ import type { Store } from '../store.ts';
 import { searchLocation, type AwsService, type Home } from './addresses.ts';
 import { backendError, isDenied } from './errors.ts';
 import type { KeyGuard } from './grants.ts';
+import type { ListNames } from './listing-relay.ts';
 import type { Session } from './sessions.ts';
 
 /** One tenant's way to AWS through one backend. */
@@ -12,6 +13,8 @@ export interface Access {
   home: Home;
   guard: KeyGuard;
   session(): Promise<Session>;
+  /** Set if names are not to be listed with the session itself. */
+  relayed?: ListNames;
 }
 
 /** `startOf` gives the start of the names that a search of a path finds. `probe` asks for a name that need not exist. */

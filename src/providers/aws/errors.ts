@@ -5,7 +5,7 @@ import { denied, invalidBackend, invalidRef, unavailable } from '../faults.ts';
 import type { Address } from './addresses.ts';
 
 const unknownCaller =
-  /^(InvalidClientTokenId|UnrecognizedClient|InvalidSignature|IncompleteSignature|SignatureDoesNotMatch|ExpiredToken|InvalidIdentityToken|IDPRejectedClaim)/;
+  /^(InvalidClientTokenId|UnrecognizedClient|InvalidSignature|IncompleteSignature|SignatureDoesNotMatch|ExpiredToken|InvalidIdentityToken|IDPRejectedClaim|CredentialsProviderError)/;
 
 const kmsFix =
   "Name its KMS key in the grant's kmsKeys or, if the backend has a role or keys of its own, allow them kms:Decrypt. The key must be enabled, and its policy must admit them.";

@@ -32,15 +32,15 @@ export const unguarded: KeyGuard = {
   coversAll: () => true,
 };
 
-/** For the cluster's reader role. */
-export function keyGuard(tenant: Tenant): KeyGuard {
+/** For the cluster's reader role or, without one, the process's own credentials in `ownAccount`. */
+export function keyGuard(tenant: Tenant, ownAccount?: string): KeyGuard {
   const grantsAt = (region: string): Grant[] =>
     grantsOf(tenant).filter(({ regions }) => regions.some((pattern) => matches(pattern, region)));
 
   const isGranted = ({ service, account, region, name }: Address, fits: typeof matches): boolean =>
     tenant.namespace !== undefined &&
     grantsAt(region)
-      .filter(({ accounts }) => accounts.includes(account))
+      .filter(({ accounts }) => (accounts.length > 0 ? accounts : [ownAccount]).includes(account))
       .some((grant) => keysOf(grant, service).some((key) => fits(expand(key, tenant), name)));
 
   const check = (address: Address, fits: typeof matches, what: string): void => {

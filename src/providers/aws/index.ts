@@ -48,7 +48,7 @@ export const aws = defineProvider({
       const [secretsManager, parameterStore] =
         service === 'SecretsManager' ? [[name], []] : [[], [name]];
       return {
-        scope: { accounts: [account], regions: [region] },
+        scope: { accounts: [account], regions: [region, spec.replicaRegion ?? []].flat() },
         keys: { secretsManager, parameterStore },
       };
     },

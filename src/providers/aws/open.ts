@@ -5,9 +5,11 @@ import type { Store, Tags } from '../store.ts';
 import type { Access } from './access.ts';
 import { accountOf } from './addresses.ts';
 import { keyGuard, unguarded } from './grants.ts';
+import { listing } from './listing-relay.ts';
+import { Outages, withReplica } from './replica.ts';
 import { roleArnPattern, type AwsSpec } from './schema.ts';
 import { secretsManager } from './secrets-manager.ts';
-import { identityOf, Sessions, type AwsLogin } from './sessions.ts';
+import { identityOf, Sessions, type AwsLogin, type Session } from './sessions.ts';
 
 const roleAnnotation = 'eks.amazonaws.com/role-arn';
 const audienceAnnotation = 'eks.amazonaws.com/audience';
@@ -21,29 +23,67 @@ export async function openAws(
   const roles = rolesOf(spec, ctx);
   const credentials =
     (await credentialsOf(spec, ctx)) ?? (readerKeys && { keys: await readerKeys() });
-  const access = await accessOf({ region: spec.region, roles, credentials }, spec.prefix, ctx);
+  const login = { region: spec.region, roles, credentials };
+  if (spec.replicaRegion !== undefined) return openWithReplica(spec, login, ctx);
+  const access = await accessOf(login, spec, ctx);
   if (spec.service === 'SecretsManager') return secretsManager(access, ctx.clock);
   // Its client is the largest of all, and many fleets have no use for it.
   const { parameterStore } = await import('./parameter-store.ts');
   return parameterStore(access, ctx.clock);
 }
 
+async function openWithReplica(
+  spec: AwsSpec,
+  login: AwsLogin,
+  ctx: ProviderContext,
+): Promise<Store> {
+  const { service, region, replicaRegion = region } = spec;
+  if (service !== 'SecretsManager')
+    throw invalidBackend('Only SecretsManager has replicas. Leave out replicaRegion.');
+  if (replicaRegion === region)
+    throw invalidBackend(`replicaRegion must be another region than ${region}.`);
+  const outages = ctx.shared(Outages);
+  // A region's STS goes down with it, and a session from either serves both.
+  const access = await outages.failOver(
+    `${identityOf(login, ctx)} ${region} sts`,
+    () => accessOf(login, spec, ctx),
+    () => accessOf({ ...login, region: replicaRegion }, spec, ctx),
+  );
+  // Now, and not in the middle of an outage.
+  access.guard.service(service, replicaRegion);
+  const storeIn = (where: string): Store =>
+    secretsManager({ ...access, home: { ...access.home, region: where } }, ctx.clock);
+  return withReplica(storeIn(region), storeIn(replicaRegion), { region, replicaRegion }, outages);
+}
+
 async function accessOf(
   login: AwsLogin,
-  prefix: string | undefined,
+  { service, region, prefix }: AwsSpec,
   ctx: ProviderContext,
 ): Promise<Access> {
-  const { credentials, roles, region } = login;
+  const { cluster, namespace } = ctx;
   const sessions = ctx.shared(Sessions);
-  const identity = identityOf(login, ctx);
-  if (!credentials && roles.length === 0) {
-    const home = { account: accountOf(ctx.cluster.readerRoleArn), region };
-    return { identity, prefix, home, guard: keyGuard(ctx), session: () => sessions.reader(ctx) };
+  const common = { identity: identityOf(login, ctx), prefix };
+  if (login.credentials ?? login.roles.length > 0) {
+    // At once: a namespace that a role does not trust must not get what another has read.
+    const session = await sessions.of(login, ctx);
+    const home = { account: session.account, region };
+    return { ...common, home, guard: unguarded, session: () => Promise.resolve(session) };
   }
-  // At once: a namespace that a role does not trust must not get what another has read.
-  const session = await sessions.of(login, ctx);
-  const home = { account: session.account, region };
-  return { identity, prefix, home, guard: unguarded, session: () => Promise.resolve(session) };
+  const session = (): Promise<Session> => sessions.reader(ctx, login.region);
+  if (cluster.readerRoleArn === '') {
+    keyGuard(ctx).service(service, region);
+    const { account } = await session();
+    return { ...common, home: { account, region }, guard: keyGuard(ctx, account), session };
+  }
+  const { relay } = listing;
+  return {
+    ...common,
+    home: { account: accountOf(cluster.readerRoleArn), region },
+    guard: keyGuard(ctx),
+    session,
+    relayed: relay && ((query, signal) => relay({ ...query, service, region, namespace }, signal)),
+  };
 }
 
 function rolesOf(spec: AwsSpec, ctx: ProviderContext): AwsLogin['roles'] {

@@ -2,9 +2,10 @@ import { errorName } from '../../shared/util/errors.ts';
 import { type Clock, systemRandom } from '../../shared/util/system.ts';
 import { backOff, sleep } from '../../shared/util/waiting.ts';
 import type { Tags } from '../store.ts';
+import type { ListNames } from './listing-relay.ts';
 
-export interface Lister<Client> {
-  client: Client;
+export interface Lister {
+  names: ListNames;
   clock: Clock;
   signal: AbortSignal;
 }
@@ -18,12 +19,12 @@ const mostWaits = 5;
  * none to lose, and is left to the retry of the reconcile.
  */
 export async function* pagesOf<Page extends { NextToken?: string }>(
-  { clock, signal }: Lister<unknown>,
-  ask: (token: string | undefined, options: { abortSignal: AbortSignal }) => Promise<Page>,
+  { clock, signal }: Lister,
+  ask: (token: string | undefined, signal: AbortSignal) => Promise<Page>,
 ): AsyncIterable<Page> {
   async function pageAt(token: string | undefined, waits = 0): Promise<Page> {
     try {
-      return await ask(token, { abortSignal: signal });
+      return await ask(token, signal);
     } catch (error) {
       if (!token || waits === mostWaits || errorName(error) !== 'ThrottlingException') throw error;
       await sleep(clock, backOff(waits + 1, 250, 2000, systemRandom), signal);

@@ -23,7 +23,7 @@ import {
 } from './addresses.ts';
 import { backendError, failedTo, isDenied, missingIf, noVersion } from './errors.ts';
 import { tagsOf } from './pages.ts';
-import { parametersIn } from './parameter-listing.ts';
+import { parameterNames, parametersIn } from './parameter-listing.ts';
 
 const service = 'ParameterStore';
 const maxNamesPerCall = 10;
@@ -91,7 +91,8 @@ export function parameterStore(access: Access, clock: Clock): Store {
       const folder = parameterFolder(path);
       const isGranted = guard.coversAll({ service, ...home, name: folder });
       try {
-        const lister = { client: await clientAt(home), clock, signal };
+        const client = await clientAt(home);
+        const lister = { client, names: access.relayed ?? parameterNames(client), clock, signal };
         for await (const parameter of parametersIn(lister, { folder, tags, isGranted })) {
           const { Name: name = '' } = parameter;
           const rest = parameterName(name).slice(folder.length);

@@ -5,13 +5,17 @@ import { prefix, SecretKeyRef, ServiceAccountRef, writeSettings } from '../field
 export const roleArnPattern = /^arn:[a-z-]+:iam::[0-9]{12}:role\/[a-zA-Z0-9_+=,.@/-]+$/;
 const RoleArn = z.string().max(2048).regex(roleArnPattern, 'must be the ARN of a role');
 
+const Region = z
+  .string()
+  .max(32)
+  .regex(/^[a-z]+(-[a-z]+)+-[0-9]+$/, 'must be a region, such as us-east-1');
+
 export const AwsSpec = z.object({
   service: z.enum(['SecretsManager', 'ParameterStore']).describe('The service to read from.'),
-  region: z
-    .string()
-    .max(32)
-    .regex(/^[a-z]+(-[a-z]+)+-[0-9]+$/, 'must be a region, such as us-east-1')
-    .describe('The region to read from, such as us-east-1.'),
+  region: Region.describe('The region to read from, such as us-east-1.'),
+  replicaRegion: Region.optional().describe(
+    "For SecretsManager: a region with replicas of the secrets, to read from while the backend's own is down.",
+  ),
   prefix,
   auth: z
     .object({

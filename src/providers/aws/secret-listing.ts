@@ -1,15 +1,20 @@
 import {
   ListSecretsCommand,
   paginateListSecretVersionIds,
-  type Filter,
-  type SecretListEntry,
   type SecretsManagerClient,
 } from '@aws-sdk/client-secrets-manager';
+import * as z from 'zod';
 import { chunks } from '../../shared/util/chunks.ts';
 import { hasTags, type Listed, type Search } from '../store.ts';
 import { pendingStage } from './addresses.ts';
 import { isDenied } from './errors.ts';
+import { ListingPage, type ListNames } from './listing-relay.ts';
 import { pagesOf, tagsOf, type Lister } from './pages.ts';
+
+const Filter = z.object({
+  Key: z.enum(['name', 'tag-key', 'tag-value']),
+  Values: z.array(z.string()),
+});
 
 const pageSize = 100;
 const maxFilters = 10;
@@ -19,9 +24,18 @@ const filterText = /^[\w :@/+=.-][\w :@/+=.!-]*$/;
 /** Below this, a listing that has to be confirmed saves no call. */
 const fewestWorthListing = 3;
 
+export function secretNames(client: SecretsManagerClient): ListNames {
+  return async ({ filters, token: NextToken }, abortSignal) => {
+    const Filters = Filter.array().optional().parse(filters);
+    const command = new ListSecretsCommand({ Filters, MaxResults: pageSize, NextToken });
+    const page = await client.send(command, { abortSignal });
+    return ListingPage.parse({ entries: page.SecretList ?? [], NextToken: page.NextToken });
+  };
+}
+
 /** The filters only narrow the listing: they match by prefix, and do not pair a tag with its value. */
 export async function* searchSecrets(
-  lister: Lister<SecretsManagerClient>,
+  lister: Lister,
   { path, tags }: Search,
 ): AsyncIterable<Listed | null> {
   const wanted = Object.entries(tags).flatMap(([name, value]) => [
@@ -31,13 +45,12 @@ export async function* searchSecrets(
   const filters = [['name', path] as const, ...wanted]
     .filter(([, text]) => filterText.test(text))
     .slice(0, maxFilters)
-    .map(([Key, text]): Filter => ({ Key, Values: [text] }));
-  const input = { Filters: filters.length > 0 ? filters : undefined, MaxResults: pageSize };
-  const pages = pagesOf(lister, (NextToken, options) =>
-    lister.client.send(new ListSecretsCommand({ ...input, NextToken }), options),
+    .map(([Key, text]) => ({ Key, Values: [text] }));
+  const pages = pagesOf(lister, (token, signal) =>
+    lister.names({ filters: filters.length > 0 ? filters : undefined, token }, signal),
   );
   for await (const page of pages) {
-    for (const { Name: name = '', Tags, DeletedDate } of page.SecretList ?? []) {
+    for (const { Name: name = '', Tags, DeletedDate } of page.entries) {
       const isMatch = !DeletedDate && name.startsWith(path) && hasTags(tagsOf(Tags), tags);
       yield isMatch ? { name, key: name, rest: name.slice(path.length) } : null;
     }
@@ -49,21 +62,20 @@ export async function* searchSecrets(
  * returns may be minutes old, and what it leaves out may exist.
  */
 export async function listSecrets(
-  client: SecretsManagerClient,
+  list: ListNames,
   names: readonly string[],
-  abortSignal: AbortSignal,
-): Promise<Map<string, SecretListEntry>> {
-  const found = new Map<string, SecretListEntry>();
+  signal: AbortSignal,
+): Promise<Map<string, ListingPage['entries'][number]>> {
+  const found = new Map<string, ListingPage['entries'][number]>();
 
   async function listBatch(batch: string[]): Promise<void> {
-    const Filters = filtersFor(batch);
-    let NextToken: string | undefined;
+    const filters = filtersFor(batch);
+    let token: string | undefined;
     for (let pages = Math.ceil(batch.length / 10); pages > 0; pages--) {
-      const command = new ListSecretsCommand({ Filters, MaxResults: pageSize, NextToken });
-      const page = await client.send(command, { abortSignal });
-      for (const entry of page.SecretList ?? []) found.set(entry.Name ?? '', entry);
-      NextToken = page.NextToken;
-      if (NextToken === undefined || batch.every((name) => found.has(name))) return;
+      const page = await list({ filters, token }, signal);
+      for (const entry of page.entries) found.set(entry.Name ?? '', entry);
+      token = page.NextToken;
+      if (token === undefined || batch.every((name) => found.has(name))) return;
     }
   }
 

@@ -9,7 +9,7 @@ import { missing, type SourceRef } from '../../shared/unstable.ts';
 import { errorName } from '../../shared/util/errors.ts';
 import type { Clock } from '../../shared/util/system.ts';
 import { invalidKey } from '../faults.ts';
-import { probeName, type Store, type Stored } from '../store.ts';
+import { probeName, shownVersion, type Store, type Stored } from '../store.ts';
 import { storeBase, type Access } from './access.ts';
 import {
   currentStage,
@@ -23,8 +23,9 @@ import {
   type Home,
 } from './addresses.ts';
 import { backendError, failedTo, missingIf, noVersion } from './errors.ts';
+import type { ListNames } from './listing-relay.ts';
 import { tagsOf } from './pages.ts';
-import { listSecrets, newestVersionBy, searchSecrets } from './secret-listing.ts';
+import { listSecrets, newestVersionBy, searchSecrets, secretNames } from './secret-listing.ts';
 
 const service = 'SecretsManager';
 
@@ -45,6 +46,14 @@ export function secretsManager(access: Access, clock: Clock): Store {
     read,
     readOld: (ref, id, signal) => read(ref, signal, id),
     trackOf,
+
+    isLater: (ref, version, than, signal) =>
+      call('read the history of', ref, async (client) => {
+        const [one, other] = await Promise.all(
+          [version, than].map((each) => getValue(client, ref, signal, shownVersion(each))),
+        );
+        return other?.reading.version === than && (one?.createdAt ?? 0) > other.createdAt;
+      }),
 
     tags: (ref, signal) =>
       call('read the tags of', ref, async (client, address) => {
@@ -71,8 +80,7 @@ export function secretsManager(access: Access, clock: Clock): Store {
 
     async *list(search, signal) {
       try {
-        const client = await clientAt(access.home);
-        yield* searchSecrets({ client, clock, signal }, search);
+        yield* searchSecrets({ names: await namesAtHome(), clock, signal }, search);
       } catch (error) {
         throw backendError(`list ${JSON.stringify(search.path)} in ${service}`, error);
       }
@@ -89,8 +97,8 @@ export function secretsManager(access: Access, clock: Clock): Store {
       // A listing shows one account and region, and knows nothing of a deleted secret's ARN.
       const names = asked.flatMap(({ ref, address }) => (ref.key === address.name ? ref.key : []));
       // Whatever keeps the listing from answering, the secrets can still be described.
-      const listing = clientAt(access.home)
-        .then((client) => listSecrets(client, names, signal))
+      const listing = namesAtHome()
+        .then((list) => listSecrets(list, names, signal))
         .catch(() => undefined);
       const limit = pLimit(10);
       return asked.map(async ({ ref, expected, address }) => {
@@ -120,6 +128,10 @@ export function secretsManager(access: Access, clock: Clock): Store {
     return clientAt(address)
       .then((client) => work(client, address))
       .catch(failedTo(`${verb} ${address.name} from ${service}`));
+  }
+
+  async function namesAtHome(): Promise<ListNames> {
+    return access.relayed ?? secretNames(await clientAt(access.home));
   }
 
   async function clientAt({ region }: Home): Promise<SecretsManagerClient> {

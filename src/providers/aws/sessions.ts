@@ -36,10 +36,11 @@ export interface AwsLogin {
 /** The clients of one set of keys. */
 export class Session {
   readonly account: string;
-  readonly keys: AwsKeys;
+  /** Absent: the process's own credentials. */
+  readonly keys: AwsKeys | undefined;
   readonly #clients: { region: string; client: object }[] = [];
 
-  constructor(account: string, keys: AwsKeys) {
+  constructor(account: string, keys: AwsKeys | undefined) {
     this.account = account;
     this.keys = keys;
   }
@@ -77,9 +78,15 @@ export class Sessions {
     this.#logins = new Logins(clock);
   }
 
-  /** Its tags let IAM enforce the grants a second time. */
-  reader(tenant: Tenant): Promise<Session> {
+  /** Its tags let IAM enforce the grants a second time. A standalone process need have no reader role, and then asks `region` who it is. */
+  reader(tenant: Tenant, region = ''): Promise<Session> {
     const { cluster, namespace = noNamespace } = tenant;
+    if (cluster.readerRoleArn === '') {
+      return this.#logins.get('', async () => ({
+        value: await identified(undefined, region, "the process's own AWS credentials"),
+        seconds,
+      }));
+    }
     const tags = { [clusterTag]: cluster.name, [namespaceTag]: namespace };
     const role = { arn: cluster.readerRoleArn, tags };
     return this.#logins.get(digest(role), async () => ({
@@ -96,7 +103,9 @@ export class Sessions {
     const holder = credentials ? { ...tenant, namespace: undefined } : tenant;
     const name = nameOf(holder);
     return this.#logins.get(digest(identityOf(login, tenant), holder.namespace), async () => {
-      let session = await (credentials ? logIn(credentials, region, name) : this.reader(tenant));
+      let session = await (credentials
+        ? logIn(credentials, region, name)
+        : this.reader(tenant, region));
       for (const role of roles) {
         session = await assume(new STSClient(clientOptions(region, session.keys)), role, name);
       }
@@ -119,13 +128,7 @@ async function logIn(
   region: string,
   name: string,
 ): Promise<Session> {
-  if ('keys' in credentials) {
-    const sts = new STSClient(clientOptions(region, credentials.keys));
-    const { Account = '' } = await sts
-      .send(new GetCallerIdentityCommand())
-      .catch(failedTo("log in with the backend's keys"));
-    return new Session(Account, credentials.keys);
-  }
+  if ('keys' in credentials) return identified(credentials.keys, region, "the backend's keys");
   const command = new AssumeRoleWithWebIdentityCommand({
     RoleArn: credentials.role,
     RoleSessionName: name,
@@ -134,6 +137,17 @@ async function logIn(
   });
   // This call is not signed.
   return sessionOf(credentials.role, new STSClient(clientOptions(region, undefined)).send(command));
+}
+
+async function identified(
+  keys: AwsKeys | undefined,
+  region: string,
+  what: string,
+): Promise<Session> {
+  const { Account = '' } = await new STSClient(clientOptions(region, keys))
+    .send(new GetCallerIdentityCommand())
+    .catch(failedTo(`log in with ${what}`));
+  return new Session(Account, keys);
 }
 
 function assume(sts: STSClient, role: AwsRole, name: string): Promise<Session> {

@@ -12,6 +12,9 @@ export const namespaceTag = 'outrigger-namespace';
 /** No namespace can be named so, so no grant on `${namespace}` opens to it. */
 export const noNamespace = '-';
 
+/** Nor so. Only the cell may have this in a session of a worker's cluster, and only such a session may list. */
+export const listingNamespace = '_listing';
+
 interface Service {
   name: AwsService;
   prefix: string;
@@ -45,13 +48,21 @@ const services: Service[] = [
 const tagKey = `aws:PrincipalTag/${namespaceTag}`;
 const assume = ['sts:AssumeRole', 'sts:TagSession'];
 
+/** A grant to every namespace would otherwise open the keys to the session that lists. */
+const onlyListing: Statement = {
+  Effect: 'Deny',
+  Action: ['secretsmanager:Get*', 'ssm:Get*', 'kms:*', 'sts:*'],
+  Resource: ['*'],
+  Condition: { StringLike: { [tagKey]: [listingNamespace] } },
+};
+
 export function readerStatements(cluster: Grantee, partition: string): Statement[] {
   // A cluster's backend is tried with no namespace, and may name the role of any.
   const anyRole = cluster.grants
     .flatMap(({ roles }) => roles)
     .map((role) => expand(role, { cluster, namespace: undefined }));
   const statements: Statement[] = [
-    ...services.flatMap((service) => serviceStatements(service, cluster.grants, partition)),
+    ...services.flatMap((service) => serviceStatements(service, cluster, partition)),
     ...cluster.grants.flatMap((grant) => grantStatements(grant, cluster, partition)),
     allow(assume, anyRole, { [tagKey]: [noNamespace] }),
     {
@@ -59,16 +70,24 @@ export function readerStatements(cluster: Grantee, partition: string): Statement
       Action: ['secretsmanager:*'],
       Resource: [`arn:${partition}:secretsmanager:*:*:secret:${kubeconfigFolder}*`],
     },
+    ...(cluster.worker ? [onlyListing] : []),
   ];
   return statements.filter(({ Resource }) => Resource.length > 0);
 }
 
-function serviceStatements(service: Service, grants: Grant[], partition: string): Statement[] {
+function serviceStatements(
+  service: Service,
+  { grants, worker }: Grantee,
+  partition: string,
+): Statement[] {
   const { name, prefix, list, probe } = service;
   const regions = grants.flatMap((grant) => (keysOf(grant, name).length > 0 ? grant.regions : []));
   if (regions.length === 0) return [];
   return [
-    allow([`${prefix}:${list}`], ['*'], { 'aws:RequestedRegion': [...new Set(regions)] }),
+    allow([`${prefix}:${list}`], ['*'], {
+      'aws:RequestedRegion': [...new Set(regions)],
+      ...(worker && { [tagKey]: [listingNamespace] }),
+    }),
     // It would do to be denied this, but a denial in CloudTrail should mean something.
     allow([`${prefix}:${probe.action}`], [`arn:${partition}:${prefix}:*:*:${probe.resource}`]),
   ];

@@ -63,8 +63,8 @@ export const Cluster = z.object({
       /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/,
       'A name is 1 to 63 of a-z, 0-9 and inner hyphens',
     ),
-  /** The IAM role through which backends are read for this cluster. */
-  readerRoleArn: z.string().regex(/^arn:[a-z-]+:iam::\d{12}:role\/.+$/),
+  /** The IAM role through which backends are read for this cluster. Empty if a standalone process has none. */
+  readerRoleArn: z.string().regex(/^(arn:[a-z-]+:iam::\d{12}:role\/.+)?$/),
   grants: z.array(Grant),
 });
 export type Cluster = z.infer<typeof Cluster>;

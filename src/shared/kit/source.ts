@@ -55,6 +55,8 @@ export interface History<V> {
    * was moved to it, so a version counts as current from its making.
    */
   versionAt?(ref: SourceRef, time: number, signal: AbortSignal): Promise<string | undefined>;
+  /** Whether it is certain that one version was made after another. */
+  isLater?(ref: SourceRef, version: string, than: string, signal: AbortSignal): Promise<boolean>;
 }
 
 export interface Reading<V> {
@@ -63,6 +65,8 @@ export interface Reading<V> {
   version: string;
   /** Where the store keeps no versions, what to tell this reading from the next by. */
   content?: Uint8Array;
+  /** It is from a replica, and so may be older than what a reader has. */
+  mayLag?: true;
 }
 
 /** Which readings that were made for other readers will do in place of a new one. */

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { digest } from '../util/digest.ts';
 import type { Random } from '../util/system.ts';
+import { FanOutRequest } from './fan-out-request.ts';
 import { Key, keyText, KeyWithHub } from './key.ts';
 import type { Envelope } from './queues.ts';
 
@@ -113,6 +114,12 @@ export type ListShares = z.infer<typeof ListShares>;
 /** Asks the function to try the cluster, and to leave what it finds under this id. */
 const Probe = Common.extend({ type: z.literal('probe'), request: name });
 
+/** For a process, which keeps its dependency index to itself. */
+const FanOut = Common.extend({ ...FanOutRequest.shape, type: z.literal('fan-out') });
+
+/** Asks a process to answer once it has its latest settings, and no reconcile runs with older ones. */
+const Barrier = Common.extend({ type: z.literal('barrier'), request: name });
+
 /** What a cluster's queue carries. */
 export const ClusterMessage = z.discriminatedUnion('type', [
   Changed,
@@ -121,12 +128,15 @@ export const ClusterMessage = z.discriminatedUnion('type', [
   Resync,
   ListShares,
   Probe,
+  FanOut,
+  Barrier,
 ]);
 export type ClusterMessage = z.infer<typeof ClusterMessage>;
 
 /** Messages about the same subject are never handled by two workers at once. */
 export function subjectOf(message: ClusterMessage): string {
   if (message.type === 'list-shares') return `${message.type}/${message.cluster}`;
+  if (message.type === 'fan-out') return `${message.type}/${message.topic}`;
   if (!('object' in message)) return message.type;
   const key = keyText(message.object);
   return message.lane === undefined ? key : `${message.lane}#${key}`;

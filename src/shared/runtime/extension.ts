@@ -30,6 +30,8 @@ export interface ReconcileHooks {
   /** Whether the object's deletion must wait for the extension. `beforeStatus` then says for what. */
   needsFinalizer?(live: Live): boolean;
   onFailure?(live: Live): void;
+  /** The object as the reconcile has left it. Absent if it is gone, or not the controller's. */
+  onObject?(live: Live | undefined): void;
   /** Runs while the reconcile is recorded. If it throws, the messages come again. */
   afterReconcile?(): Promise<void>;
 }

@@ -1,11 +1,11 @@
 // What the runtime needs of wherever it runs. src/hosts has the implementations.
 import type * as z from 'zod';
 import type { Cluster } from '../kit/cluster.ts';
-import type { ObjectRef } from '../kube/objects.ts';
+import type { ObjectMeta, ObjectRef } from '../kube/objects.ts';
 import type { Transport } from '../kube/transport.ts';
 import type { ClusterMessage } from '../messages/cluster-message.ts';
+import type { FanOutRequest } from '../messages/fan-out-request.ts';
 import type { GroupKind } from '../messages/key.ts';
-import type { FanOut } from '../messages/notify-message.ts';
 import type { System } from '../util/system.ts';
 import type {
   Check,
@@ -34,6 +34,24 @@ export interface Host extends System {
   state: RecordStore;
   /** Records that may be lost with the dependency index, and that expire unless they are put again. */
   derived: RecordStore;
+}
+
+/** A cluster, as one batch serves it. */
+export interface ServedCluster {
+  host: Host;
+  /** To its API server. It refuses writes unless the host holds the Lease. */
+  transport: Transport;
+  lease: ClusterLease;
+}
+
+/** One host at a time holds a cluster's Lease, and only that one serves the cluster. */
+export interface ClusterLease {
+  /** The sort of host that is known to hold it in this one's place. */
+  rival(): Promise<string | undefined>;
+  /** For a heartbeat. Returns nothing if another host holds it. */
+  renew(): Promise<ObjectMeta | undefined>;
+  /** Resolves once the watcher will send the events of these. */
+  publishInterest: (names: readonly string[]) => Promise<void>;
 }
 
 /** The other clusters that the same app serves. */
@@ -65,8 +83,6 @@ export interface WorkQueue {
   /** Has the host call `fanOut` with this, away from the reconcile that asks. */
   fanOut(request: FanOutRequest, seconds?: number): Promise<void>;
 }
-
-export type FanOutRequest = Omit<FanOut, 'v' | 'type' | 'queueArn'>;
 
 /** Who has read what, at which version. Reads are consistent by default. All of it can be lost, and rebuilt. */
 export interface DependencyIndex {

@@ -3,26 +3,25 @@ import { isWokenByStatus, siblingsOf, type App } from '../kit/declarations.ts';
 import { KubeClient } from '../kube/client.ts';
 import { loggable } from '../kube/errors.ts';
 import { sharedGets } from '../kube/shared-gets.ts';
-import type { Transport } from '../kube/transport.ts';
 import type { ClusterMessage, Heartbeat } from '../messages/cluster-message.ts';
 import { isOfKind } from '../messages/key.ts';
 import { finishAll } from '../util/waiting.ts';
 import type { Batch, Preloaded } from './batch.ts';
-import { wakeDependents } from './dependencies/fan-out.ts';
-import { interestPublisher } from './dependencies/interest.ts';
+import { fanOut, wakeDependents } from './dependencies/fan-out.ts';
 import { keyId } from './dependencies/records.ts';
 import type { Extension } from './extension.ts';
-import type { Clusters, DependencyIndex, Host } from './ports.ts';
+import type { Clusters, DependencyIndex, Host, ServedCluster } from './ports.ts';
 import { probe } from './probe.ts';
 import { reconcile } from './reconcile/reconcile.ts';
 import type { Trigger } from './reconcile/wakeup.ts';
 import { withFirstNames } from './renames.ts';
-import { answer, unserved } from './reporting/answers.ts';
+import { answer, servedBy, unserved } from './reporting/answers.ts';
+import type { Result } from './result.ts';
 import { runRound } from './scheduling/checks/round.ts';
 import type { Deadline } from './scheduling/deadline.ts';
 import { heartbeat } from './scheduling/heartbeat.ts';
 import { resync } from './scheduling/resync.ts';
-import { suspendedBy, suspensionOf, type Suspension } from './suspensions.ts';
+import { suspendedBy, suspensionOf } from './suspensions.ts';
 
 /** Runs an app. A host opens a batch for the messages that it has received, and dispatches them. */
 export class Runtime {
@@ -57,18 +56,18 @@ export class Runtime {
     return loads;
   }
 
-  async open(
-    host: Host,
-    clusters: Clusters,
-    transport: Transport,
-    deadline: Deadline,
-  ): Promise<Batch> {
+  /** The app as a cluster's objects know it. */
+  async appIn(host: Host): Promise<App> {
     const app = this.#apps.get(host.cluster.name) ?? (await withFirstNames(this.#app, host));
     this.#apps.set(host.cluster.name, app);
+    return app;
+  }
+
+  async open(served: ServedCluster, clusters: Clusters, deadline: Deadline): Promise<Batch> {
+    const { host, transport } = served;
+    const app = await this.appIn(host);
     const kube = new KubeClient(transport, deadline.work);
-    const sharedGet = sharedGets(kube);
-    const publishInterest = interestPublisher(host, new KubeClient(transport, deadline.report));
-    return { host, clusters, app, transport, kube, sharedGet, publishInterest, deadline };
+    return { ...served, clusters, app, kube, sharedGet: sharedGets(kube), deadline };
   }
 
   /**
@@ -76,12 +75,10 @@ export class Runtime {
    * cut off. If this throws, the host must deliver them again.
    */
   async dispatch(batch: Batch, messages: ClusterMessage[], interrupted: boolean): Promise<void> {
-    const suspension = suspensionOf(batch.host.cluster.orders);
+    const obstacle = await obstacleTo(batch);
     const beat = messages.findLast((message) => message.type === 'heartbeat');
     await finishAll([
-      suspension
-        ? drop(batch.host, messages, suspension)
-        : this.#work(batch, messages, interrupted),
+      obstacle ? drop(batch.host, messages, obstacle) : this.#work(batch, messages, interrupted),
       ...messages.flatMap((each) => (each.type === 'probe' ? probe(batch, each.request) : [])),
       ...(beat ? this.#heartbeat(batch, beat) : []),
     ]);
@@ -126,6 +123,7 @@ export class Runtime {
   async #handle(batch: Batch, message: ClusterMessage): Promise<void> {
     const work = this.#extensions.flatMap((each) => each.onMessage?.(batch, message) ?? []);
     if (message.type === 'resync') work.push(resync(batch, message));
+    if (message.type === 'fan-out') work.push(fanOut(batch.host, message));
     // A copy for a lane tells of a change whose dependents have been woken already.
     if (message.type === 'changed' && !message.lane && !message.isUnread)
       work.push(wakeDependents(batch, message));
@@ -141,10 +139,18 @@ export class Runtime {
   }
 }
 
+/** Why the cluster is not to be served just now. */
+async function obstacleTo({ host, lease }: Batch): Promise<Result | undefined> {
+  const rival = await lease.rival();
+  if (rival !== undefined) return servedBy(rival);
+  const suspension = suspensionOf(host.cluster.orders);
+  return suspension && suspendedBy(suspension);
+}
+
 /** The dependency index falls behind by what is dropped, so the first heartbeat afterwards resyncs. */
-async function drop(host: Host, messages: ClusterMessage[], by: Suspension): Promise<void> {
+async function drop(host: Host, messages: ClusterMessage[], why: Result): Promise<void> {
   await host.dependencies.invalidate();
-  await answer(host, messages, suspendedBy(by));
+  await answer(host, messages, why);
 }
 
 function needsLane({ lane }: Trigger, controller: AnyController, app: App): boolean {

@@ -40,7 +40,7 @@ export const Settings = z.strictObject({
   /** A fresh change waits behind one page at most. */
   resyncPageSize: count(30),
   auditPageSize: count(500),
-  resyncPauseSeconds: queueDelay(1),
+  resyncPauseSeconds: z.number().min(0).max(longestQueueDelaySeconds).default(1),
   fanOutPageSize: count(100),
   checkPageSize: count(200),
   /** One invocation takes a round this many pages further, if the store answers quickly. */

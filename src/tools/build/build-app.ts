@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import {
   bundle,
+  controllerFile,
   notifyEntry,
   reconcileEntry,
   wholeApp,
@@ -25,6 +26,8 @@ export interface BuiltApp extends Description {
   reconcile: Bundle;
   /** In place of the common one, if the app's own providers have change events. */
   notify?: Bundle;
+  /** The app as one process, if that was asked for. */
+  controller?: Bundle;
 }
 
 /** Lambda gives a function as long to load. */
@@ -49,6 +52,20 @@ export async function buildApp(
     const notifyProject = { ...project, optional: [], hasChangeEvents: true };
     return { ...built, notify: await bundle(notifyProject, notifyEntry) };
   }).finally(() => rm(scratch, { recursive: true }));
+}
+
+/** The same, for an app that may also run as a worker or standalone. */
+export async function buildWithController(
+  ...[appFile, signal, optional]: Parameters<typeof buildApp>
+): Promise<BuiltApp & { controller: Bundle }> {
+  const project = { ...projectOf(appFile), optional };
+  return withEsbuild(async () => {
+    const building = buildApp(appFile, signal, optional);
+    // In one file, as a chart carries it in a ConfigMap.
+    const bundling = bundle(project, { entryPoints: [controllerFile] });
+    await Promise.allSettled([building, bundling]);
+    return { ...(await building), controller: await bundling };
+  });
 }
 
 async function describeApp(

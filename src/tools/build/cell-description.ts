@@ -31,4 +31,6 @@ export const registryAttributes = {
     ...['hub', 'propagationDelay', 'deletionCap', ...orders],
   ],
   writable: [...key, ...orders],
+  /** What `reconcile` takes on from a cluster's last host. */
+  inherited: [...key, ...orders, 'digestKey'],
 };

@@ -6,13 +6,14 @@ import { CellDescription } from './cell-description.ts';
 // What a deployment and the local stack share.
 export { eventPatterns as awsEventPatterns } from '../../providers/aws/change-events.ts';
 export { kubeconfigFolder } from '../../providers/aws/grants.ts';
-export { clusterTag, namespaceTag } from '../../providers/aws/statements.ts';
+export { clusterTag, listingNamespace, namespaceTag } from '../../providers/aws/statements.ts';
 export type { EventPattern } from '../../providers/define-provider.ts';
 export type { Statement } from '../../providers/grants.ts';
+export { inClusterNote } from '../../providers/in-cluster.ts';
 export { providers };
-export { durationPattern, durationSeconds } from '../../shared/util/duration.ts';
 export { Cluster, Grant } from '../../shared/kit/cluster.ts';
-export { defaultDeletionCap } from '../../extensions/rollout-policy/overrides.ts';
+export { workerAlias } from '../../hosts/aws/worker-alias.ts';
+export { DeletionCap, Duration, rolloutPolicyIn } from '../../hosts/standalone/config.ts';
 export { queueSettings, type QueueSettings } from '../../hosts/cell/queues.ts';
 export type { Registration } from '../../hosts/cell/tables/registry-entry.ts';
 export { tableShape } from '../../hosts/cell/tables/table.ts';

@@ -17,7 +17,7 @@ export function asLabel(text: string): string | undefined {
   return words?.join('-').slice(0, 63).replace(/-+$/, '');
 }
 
-export type ClusterRole = 'watcher' | 'reader' | 'access';
+export type ClusterRole = 'watcher' | 'worker' | 'reader' | 'access';
 
 export interface QueueNames {
   queue: string;
@@ -85,16 +85,20 @@ export interface Installation {
   name: string;
   namespace: string;
   /** Whom the API server takes each part for. */
-  subjects: Record<'watcher' | 'functions', { kind: string; name: string; namespace?: string }>;
+  subjects: Record<
+    'watcher' | 'controller' | 'functions',
+    { kind: string; name: string; namespace?: string }
+  >;
 }
 
-/** The watcher is a pod. The functions come from outside, so the cluster knows them as a user. */
+/** The watcher and the controller are Pods. The functions come from outside, so the cluster knows them as a user. */
 export function installationOf(name = defaultName, namespace = defaultNamespace): Installation {
   return {
     name,
     namespace,
     subjects: {
       watcher: { kind: 'ServiceAccount', name: `${name}-watcher`, namespace },
+      controller: { kind: 'ServiceAccount', name: `${name}-controller`, namespace },
       functions: { kind: 'User', name: `${name}-functions` },
     },
   };

@@ -46,7 +46,7 @@ export interface Directory {
 }
 
 export async function directoryOf(fleet: Fleet): Promise<Directory> {
-  const all = await fleet.ask(async (hub, { name }) => [await readHub(hub, name)]);
+  const all = await fleet.ask(async (hub) => [await readHub(await fleet.reach(hub), hub.name)]);
   return { access: all.flatMap(({ access }) => access), users: all.flatMap(({ users }) => users) };
 }
 

@@ -1,18 +1,17 @@
 import type { KubeContext } from '../generate/api-server.ts';
-import type { Entry } from './cell.ts';
+import type { Entry } from './entry.ts';
 
 /** The context that the AWS CLI or eksctl has written for a cluster, or else the one of its name. */
 export function contextOf(
-  { name, access }: Entry,
+  { name, access }: Pick<Entry, 'name' | 'access'>,
   contexts: readonly KubeContext[],
 ): KubeContext | undefined {
-  const [, partition = '', , , account = ''] = access.roleArn.split(':');
-  const { region } = access;
+  const [, partition = '', , , account = ''] = access?.roleArn.split(':') ?? [];
   const written =
-    access.type === 'eks'
+    access && 'clusterName' in access && access.clusterName
       ? [
-          `arn:${partition}:eks:${region}:${account}:cluster/${access.clusterName}`,
-          `${access.clusterName}.${region}.eksctl.io`,
+          `arn:${partition}:eks:${access.region}:${account}:cluster/${access.clusterName}`,
+          `${access.clusterName}.${access.region}.eksctl.io`,
         ]
       : [];
   const [byArn, byEksctl] = written.map((cluster) =>

@@ -5,14 +5,17 @@ import { InputError } from '../generate/errors.ts';
 import { UserCluster } from '../migrate/cluster.ts';
 import { untilAborted } from '../../shared/util/waiting.ts';
 import { KubeError } from '../../shared/kube/errors.ts';
-import { Signed } from '../../shared/runtime/suspensions.ts';
-import { Cell, type CellOptions, type Entry } from './cell.ts';
+import { timestamp } from '../../shared/kit/conditions.ts';
+import type { Signed } from '../../shared/runtime/suspensions.ts';
+import { CellEntry } from './cell-entry.ts';
+import type { Cell } from './cell.ts';
 import { contextOf } from './contexts.ts';
-import { readRegistry, sign } from './registry.ts';
+import type { Entry } from './entry.ts';
+import { findMembers, type MemberOptions, type Members, type Unreached } from './members.ts';
+import { readRegistry } from './registry.ts';
 
-export interface FleetOptions extends CellOptions {
+export interface FleetOptions extends MemberOptions {
   cluster?: string[];
-  context?: string;
   namespace?: string;
   reason?: string;
   /** The hubs answer for all clusters, whichever `cluster` names. */
@@ -23,44 +26,50 @@ export interface FleetOptions extends CellOptions {
 
 const clustersAtOnce = 25;
 
-/** The clusters of a cell that a command is aimed at. Their API servers are reached by the user's kubeconfig. */
+/** The clusters that a command is aimed at. Their API servers are reached by the user's kubeconfig. */
 export class Fleet {
-  readonly cell: Cell;
   readonly options: FleetOptions;
-  entries: Entry[];
+  cells: Cell[] = [];
+  entries: Entry[] = [];
   readonly #missing = new Map<string, string>();
   readonly #opened = new Map<string, Promise<UserCluster>>();
+  #silentCells: Unreached[] = [];
   #contexts: Promise<KubeContext[]> | undefined;
   #chosen: KubeContext | undefined;
 
   static async open(options: FleetOptions): Promise<Fleet> {
-    const cell = await Cell.find(options);
-    const { entries, invalid } = await readRegistry(cell);
-    const known = [...entries.map(({ name }) => name), ...invalid.map(({ cluster }) => cluster)];
-    const unknown = options.cluster?.find((name) => !known.includes(name));
-    if (unknown !== undefined) {
-      throw new InputError(
-        `The cell ${cell.description.name} has no cluster ${unknown}. It has: ${known.join(', ')}.`,
-      );
-    }
-    const wanted = options.asksHubs ? hubsAmong(entries, cell) : options.cluster;
+    const fleet = new Fleet({ ...options });
+    const members = await findMembers(options, (context) => fleet.#open(context));
+    const { cells, entries, unreached } = members;
+    refuseUnknown(options.cluster ?? [], members);
+    const wanted = options.asksHubs ? hubsAmong(members) : options.cluster;
     const isWanted = (name: string): boolean => wanted?.includes(name) ?? true;
-    const fleet = new Fleet(
-      cell,
-      entries.filter(({ name }) => isWanted(name)),
-      { ...options, cluster: wanted },
-    );
+    fleet.options.cluster = wanted;
+    fleet.cells = cells;
+    fleet.entries = entries.filter(({ name, ownName }) => isWanted(name) || isWanted(ownName));
     if (options.context !== undefined) await fleet.#narrowTo(options.context);
-    else
-      for (const { cluster, cause } of invalid)
-        if (isWanted(cluster)) fleet.#missing.set(cluster, cause);
+    else {
+      const mayHoldWanted = !wanted?.every((name) => entries.some((each) => each.name === name));
+      fleet.#silentCells = mayHoldWanted ? unreached.filter(({ isCell }) => isCell) : [];
+      for (const { cluster, cause } of [
+        ...unreached.filter((each) => isWanted(each.cluster)),
+        ...fleet.#silentCells,
+      ])
+        fleet.#missing.set(cluster, cause);
+    }
     return fleet;
   }
 
-  private constructor(cell: Cell, entries: Entry[], options: FleetOptions) {
-    this.cell = cell;
-    this.entries = entries;
+  private constructor(options: FleetOptions) {
     this.options = options;
+  }
+
+  /** For a command that works on one cell. `instead` is what to do for a cluster that runs standalone. */
+  onlyCell(instead: string): Cell {
+    const [cell, ...others] = this.cells;
+    if (this.entries.some(({ host }) => host === 'standalone')) throw new InputError(instead);
+    if (!cell || others.length > 0) throw new InputError('This command takes one cell at a time.');
+    return cell;
   }
 
   /** The clusters that could not be asked, and so are in no answer. */
@@ -76,12 +85,20 @@ export class Fleet {
 
   /** The clusters that have been registered since the command began. */
   async joined(): Promise<Entry[]> {
-    const { entries } = await readRegistry(this.cell);
-    return entries.filter(({ name }) => !this.entries.some((each) => each.name === name));
+    const all = this.cells.map(async (cell) =>
+      (await readRegistry(cell)).entries.map((each) => new CellEntry(cell, each)),
+    );
+    return (await Promise.all(all))
+      .flat()
+      .filter(
+        ({ group, ownName }) =>
+          !this.entries.some((each) => each.group === group && each.ownName === ownName),
+      );
   }
 
-  sign(): Promise<Signed> {
-    return sign(this.cell, this.options.reason);
+  async sign(): Promise<Signed> {
+    const by = (await (this.cells[0] ?? this.entries[0])?.caller()) ?? '';
+    return { by, time: timestamp(Date.now()), reason: this.options.reason };
   }
 
   /** Whether the user has said which clusters. */
@@ -113,9 +130,10 @@ export class Fleet {
     return results.flat();
   }
 
-  /** For a write to the registry. One that fails stops no other, but must not pass for one that holds. */
+  /** For a write of overrides. One that fails stops no other, but must not pass for one that holds. */
   async write<T>(work: (entry: Entry) => Promise<T[]>, among = this.entries): Promise<T[]> {
-    const faults: string[] = [];
+    const faults = this.#silentCells.map(({ cluster, cause }) => `${cluster}: ${cause}`);
+    const count = among.length + faults.length;
     const results = await pLimit(clustersAtOnce).map(among, (entry) =>
       work(entry).catch((error: unknown) => {
         if (!(error instanceof UserError)) throw error;
@@ -125,35 +143,39 @@ export class Fleet {
     );
     if (faults.length === 0) return results.flat();
     throw new InputError(
-      [
-        `It failed for ${faults.length} of ${among.length} clusters. Run it again.`,
-        ...faults.sort(),
-      ].join(' '),
+      [`It failed for ${faults.length} of ${count} clusters. Run it again.`, ...faults.sort()].join(
+        ' ',
+      ),
     );
   }
 
-  /** As `each`, for work on the API servers, of which one that has failed is not tried again. */
-  ask<T>(
-    work: (cluster: UserCluster, entry: Entry) => Promise<T[]>,
-    among = this.entries,
-  ): Promise<T[]> {
-    const left = among.filter((entry) => !this.isMissing(entry));
-    return this.each(async (entry) => work(await this.reach(entry), entry), left);
+  /** As `each`, but a cluster that has failed is not tried again. */
+  ask<T>(work: (entry: Entry) => Promise<T[]>, among = this.entries): Promise<T[]> {
+    return this.each(
+      work,
+      among.filter((entry) => !this.isMissing(entry)),
+    );
   }
 
-  reach(entry: Entry): Promise<UserCluster> {
-    const opening = this.#opened.get(entry.name) ?? this.#open(entry);
-    this.#opened.set(entry.name, opening);
+  async hasContext(entry: Entry): Promise<boolean> {
+    return (await this.#contextOf(entry)) !== undefined;
+  }
+
+  async reach(entry: Entry): Promise<UserCluster> {
+    const context = await this.#contextOf(entry);
+    if (context) return this.#open(context);
+    throw new InputError(
+      `The kubeconfig has no context for it. Name one ${entry.ownName}, or give --cluster with --context.`,
+    );
+  }
+
+  #open(context: KubeContext): Promise<UserCluster> {
+    const opening = this.#opened.get(context.name) ?? this.#logIn(context);
+    this.#opened.set(context.name, opening);
     return opening;
   }
 
-  async #open(entry: Entry): Promise<UserCluster> {
-    const context = await this.#contextOf(entry);
-    if (!context) {
-      throw new InputError(
-        `The kubeconfig has no context for it. Name one ${entry.name}, or give --cluster with --context.`,
-      );
-    }
+  #logIn(context: KubeContext): Promise<UserCluster> {
     const ms = this.options.requestTimeout * 1000;
     // The plugin that logs in may hang too. It has more time, as many of them start at once.
     const patience = AbortSignal.timeout(2 * ms);
@@ -172,7 +194,7 @@ export class Fleet {
     const isPaired = this.options.cluster?.length === 1;
     const matches = isPaired
       ? this.entries
-      : this.entries.filter((entry) => contextOf(entry, [context]));
+      : this.entries.filter((entry) => contextAmong(entry, [context])?.name === name);
     if (matches.length !== 1) {
       const names = this.entries.map((entry) => entry.name).join(', ');
       throw new InputError(
@@ -184,7 +206,7 @@ export class Fleet {
   }
 
   async #contextOf(entry: Entry): Promise<KubeContext | undefined> {
-    return this.#chosen ?? contextOf(entry, await this.#allContexts());
+    return this.#chosen ?? contextAmong(entry, await this.#allContexts());
   }
 
   #allContexts(): Promise<KubeContext[]> {
@@ -192,10 +214,29 @@ export class Fleet {
   }
 }
 
-function hubsAmong(entries: readonly Entry[], { description }: Cell): string[] {
-  const hubs = entries.flatMap(({ hub, name }) => (hub ? name : []));
-  if (hubs.length > 0) return hubs;
-  throw new InputError(
-    `The cell ${description.name} has no hub. Give one of its clusters \`hub: true\`.`,
+const contextAmong = (entry: Entry, contexts: KubeContext[]): KubeContext | undefined =>
+  entry.context ?? contextOf({ name: entry.ownName, access: entry.access }, contexts);
+
+const titleOf = ({ cells: [cell, ...others], entries }: Members): string =>
+  cell && others.length === 0 && entries.every(({ group }) => group === cell.label)
+    ? `The cell ${cell.description.name}`
+    : 'The fleet';
+
+/** A cell that does not answer may have any cluster. */
+function refuseUnknown(names: readonly string[], members: Members): void {
+  const { entries, unreached } = members;
+  const known = [...entries.map(({ name }) => name), ...unreached.map(({ cluster }) => cluster)];
+  const unknown = names.find(
+    (name) => !known.includes(name) && !entries.some(({ ownName }) => ownName === name),
   );
+  if (unknown === undefined || unreached.some(({ isCell }) => isCell)) return;
+  throw new InputError(
+    `${titleOf(members)} has no cluster ${unknown}. It has: ${known.join(', ')}.`,
+  );
+}
+
+function hubsAmong(members: Members): string[] {
+  const hubs = members.entries.flatMap(({ hub, name }) => (hub ? name : []));
+  if (hubs.length > 0) return hubs;
+  throw new InputError(`${titleOf(members)} has no hub. Give one of its clusters \`hub: true\`.`);
 }

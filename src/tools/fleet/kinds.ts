@@ -83,7 +83,13 @@ export async function kindCalled(fleet: Fleet, typed: string): Promise<NamedKind
     kinds
       .filter((kind) => isCalled(kind, typed))
       .sort((a, b) => Number(b.isOurs) - Number(a.isOurs))[0];
-  const kind = among(bundled) ?? among(await fleet.ask(discover));
+  const ask = (): Promise<NamedKind[]> =>
+    fleet.ask(async (entry) =>
+      entry.host === 'worker' && !(await fleet.hasContext(entry))
+        ? []
+        : discover(await fleet.reach(entry)),
+    );
+  const kind = among(bundled) ?? among(await ask());
   if (kind) return kind;
   const unasked = fleet.missing.map(
     ({ cluster, cause }) => ` ${cluster} could not be asked: ${cause}`,

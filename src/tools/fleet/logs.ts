@@ -83,6 +83,9 @@ export async function* reconcileLines(
   { named, audit, ...search }: LogQuery,
 ): AsyncGenerator<Line> {
   const { namespace } = fleet.options;
+  const cell = fleet.onlyCell(
+    "A standalone process keeps its own log. For the chart's, run: kubectl logs deployment/NAME-controller",
+  );
   const kind = named && kindText(keyOf(named.kind, named));
   const clusters = fleet.entries.map(({ name }) => name);
   const terms = [
@@ -101,7 +104,7 @@ export async function* reconcileLines(
     ].every(Boolean);
   };
   const given = ['passId', ...terms.filter((term) => typeof term === 'string')];
-  for await (const line of linesOf(fleet.cell, { ...search, group: 'reconcile', terms: given })) {
+  for await (const line of linesOf(cell, { ...search, group: 'reconcile', terms: given })) {
     if (isWanted(line)) yield line;
   }
 }

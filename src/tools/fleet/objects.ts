@@ -1,4 +1,4 @@
-// The objects that a cell serves in a cluster, and the status of each.
+// The objects that a cell serves in a cluster, as its API server lists them.
 import {
   EsoClusterStore,
   EsoSecret,
@@ -9,25 +9,10 @@ import { isOurStore } from '../../controllers/external/in-place/stores.ts';
 import { hasStatus } from '../../shared/kube/errors.ts';
 import { sameKind, type Kind, type Resource } from '../../shared/kube/kind.ts';
 import { objectText, type Live } from '../../shared/kube/objects.ts';
-import { keyOf, type Key } from '../../shared/messages/key.ts';
-import { conditionsOf } from '../../shared/runtime/reporting/conditions.ts';
 import { InputError } from '../generate/errors.ts';
 import type { UserCluster } from '../migrate/cluster.ts';
 import { discover, type NamedKind } from './kinds.ts';
-
-export interface ObjectStatus extends Key {
-  cluster: string;
-  ready: 'True' | 'False' | 'Unknown';
-  reason: string;
-  message: string;
-  /** When `ready` last changed. */
-  since?: string;
-}
-
-const inPlaceKinds = [EsoSecret, EsoStore, EsoClusterStore];
-
-const isEsos = (kind: Pick<Kind, 'apiVersion' | 'kind'>): boolean =>
-  inPlaceKinds.some((each) => sameKind(each, kind));
+import { inPlaceKinds, isEsos } from './summary.ts';
 
 /** Of any other kind, the Ready condition is not Outrigger's. */
 export function listable(kind: NamedKind): NamedKind {
@@ -81,27 +66,4 @@ function listIfThere(
     if (excused.some((status) => hasStatus(error, status))) return [];
     throw error;
   });
-}
-
-export function objectStatusOf(cluster: string, live: Live): ObjectStatus {
-  const key = { cluster, ...keyOf(live, live.metadata) };
-  const { generation } = live.metadata;
-  const ready = conditionsOf(live).find(({ type }) => type === 'Ready');
-  if (!ready || (ready.observedGeneration ?? generation) !== generation) {
-    return {
-      ...key,
-      ready: 'Unknown',
-      reason: 'NotSeen',
-      message: 'No controller has seen it as it is now.',
-    };
-  }
-  const [reason = '', message = '', since] = [
-    ready.reason,
-    ready.message,
-    ready.lastTransitionTime,
-  ].map((each) => (typeof each === 'string' ? each : undefined));
-  // On ESO's kinds, our reason starts the message.
-  const [, cause, rest] = (isEsos(live) && /^([A-Z]\w+): (.*)/s.exec(message)) || [];
-  const status = ready.status === 'True' || ready.status === 'False' ? ready.status : 'Unknown';
-  return { ...key, ready: status, reason: cause ?? reason, message: rest ?? message, since };
 }

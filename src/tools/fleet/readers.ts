@@ -1,21 +1,11 @@
 // Who has which version of which source, as their statuses say.
-import * as z from 'zod';
-import { EsoSecret } from '../../controllers/external/eso/kinds.ts';
+import { ExternalConfigMap, type SourceInUse } from '../../controllers/external/kinds/sync.ts';
 import { versionUnavailable } from '../../controllers/external/sync/source-versions.ts';
-import { ourStatus } from '../../controllers/external/in-place/status.ts';
-import {
-  ExternalConfigMap,
-  ExternalSecret,
-  SyncStatus,
-  type SourceInUse,
-} from '../../controllers/external/kinds/sync.ts';
-import { sameKind } from '../../shared/kube/kind.ts';
-import type { Live } from '../../shared/kube/objects.ts';
 import { suspensionOf } from '../../shared/runtime/suspensions.ts';
-import { durationSeconds } from '../../shared/util/duration.ts';
-import type { Entry } from './cell.ts';
+import type { Entry } from './entry.ts';
 import type { Fleet } from './fleet.ts';
-import { listServed, objectStatusOf, type ObjectStatus } from './objects.ts';
+import { summariesIn, type SummaryIn } from './summaries.ts';
+import { syncKinds, type ObjectStatus } from './summary.ts';
 
 /** One object's use of one source. */
 export interface Reader {
@@ -28,45 +18,25 @@ export interface Reader {
   isSuspended: boolean;
 }
 
-const Policy = z
-  .object({
-    refreshPolicy: z.string().default('Periodic'),
-    refreshInterval: z.string().default('1h'),
-    target: z.object({ immutable: z.boolean().optional() }).optional(),
-  })
-  .transform(
-    ({ refreshPolicy, refreshInterval, target }) =>
-      refreshPolicy === 'Periodic' && durationSeconds(refreshInterval) > 0 && !target?.immutable,
-  )
-  .catch(true);
-
-export const syncKinds = [ExternalSecret, ExternalConfigMap, EsoSecret] as const;
-
-export function syncStatusOf(live: Live): SyncStatus {
-  return (
-    (sameKind(live, EsoSecret)
-      ? ourStatus(EsoSecret.parse(live))
-      : SyncStatus.safeParse(live.status).data) ?? {}
+export function readersIn(fleet: Fleet, among = fleet.entries): Promise<Reader[]> {
+  const query = { kinds: syncKinds, namespace: fleet.options.namespace };
+  return fleet.ask(
+    async (entry) =>
+      (await summariesIn(fleet, entry, query)).flatMap((each) => readersOf(entry, each)),
+    among,
   );
 }
 
-export function readersIn(fleet: Fleet, among = fleet.entries): Promise<Reader[]> {
-  return fleet.ask(async (cluster, entry) => {
-    const objects = await listServed(cluster, fleet.options.namespace, syncKinds);
-    return objects.flatMap((live) => readersOf(entry, live));
-  }, among);
-}
-
-function readersOf({ name, orders }: Entry, live: Live): Reader[] {
-  const object = objectStatusOf(name, live);
-  const { sources = [], binding } = syncStatusOf(live);
+function readersOf({ orders }: Entry, summary: SummaryIn): Reader[] {
+  const { object, sources = [], binding, follows } = summary;
   // After any other failure, what was withheld before it is old news.
   const isTold = object.ready === 'True' || object.reason === versionUnavailable;
   const common = {
     object,
     target:
-      binding && `${live.kind === ExternalConfigMap.kind ? 'ConfigMap' : 'Secret'}/${binding.name}`,
-    follows: Policy.parse(live.spec),
+      binding &&
+      `${object.kind === ExternalConfigMap.kind ? 'ConfigMap' : 'Secret'}/${binding.name}`,
+    follows,
     isSuspended: (suspensionOf(orders) ?? suspensionOf(orders, object)) !== undefined,
   };
   const distinct = new Map(sources.map((source) => [lineOf(source), source]));

@@ -1,11 +1,10 @@
-// Asks the functions for something, and waits for what they leave in the ledger.
+// Asks a cluster's host for something, and waits for its answer.
 import { randomUUID } from 'node:crypto';
-import type * as z from 'zod';
 import { setTimeout } from 'node:timers/promises';
 import type { Key } from '../../shared/messages/key.ts';
 import { Findings } from '../../shared/runtime/probe.ts';
 import { Answer } from '../../shared/runtime/reporting/answers.ts';
-import type { Cell, Entry } from './cell.ts';
+import type { Entry } from './entry.ts';
 
 /** Looks ever less often. Gives nothing if the signal aborts first. */
 export async function until<T>(
@@ -31,15 +30,14 @@ const worstFirst: Answer['state'][] = ['stalled', 'retrying', 'progressing', 're
 
 /** Has an object reconciled. Gives the answer of the controller that fared worst. */
 export async function requestReconcile(
-  cell: Cell,
   entry: Entry,
   object: Key,
   signal: AbortSignal,
 ): Promise<Answer | undefined> {
   const request = randomUUID();
-  await cell.enqueue(entry, [{ v: 1, type: 'wake', object: bareKey(object), request }]);
+  await entry.enqueue([{ v: 1, type: 'wake', object: bareKey(object), request }]);
   return until(async () => {
-    const answers = await answersTo(cell, entry, request, Answer);
+    const answers = await entry.answersTo(request, Answer);
     const [worst] = answers.toSorted(
       (a, b) => worstFirst.indexOf(a.state) - worstFirst.indexOf(b.state),
     );
@@ -49,24 +47,20 @@ export async function requestReconcile(
 
 /** Resolves once the probe is sent, to what waits for its answer. */
 export async function sendProbe(
-  cell: Cell,
   entry: Entry,
 ): Promise<(signal: AbortSignal) => Promise<Findings | undefined>> {
   const request = randomUUID();
-  await cell.enqueue(entry, [{ v: 1, type: 'probe', request }]);
+  await entry.enqueue([{ v: 1, type: 'probe', request }]);
   const look = async (): Promise<Findings | undefined> =>
-    (await answersTo(cell, entry, request, Findings))[0];
+    (await entry.answersTo(request, Findings))[0];
   return (signal) => until(look, signal);
 }
 
-async function answersTo<T extends object>(
-  cell: Cell,
-  entry: Entry,
-  request: string,
-  schema: z.ZodType<T>,
-): Promise<T[]> {
-  const answers = await cell.read(entry, ({ derived }) =>
-    derived.collection(schema, 'answers', request).all(),
+/** Returns whether a process has answered that it has its latest settings, and runs nothing with older ones. */
+export async function passBarrier(entry: Entry, signal: AbortSignal): Promise<boolean> {
+  const request = randomUUID();
+  await entry.enqueue([{ v: 1, type: 'barrier', request }]);
+  return (
+    (await until(async () => (await entry.answersTo(request, Answer))[0], signal)) !== undefined
   );
-  return [...answers.values()];
 }

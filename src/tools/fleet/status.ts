@@ -1,19 +1,17 @@
 import type { Overrides } from '../../extensions/rollout-policy/overrides.ts';
-import { Lease } from '../../shared/kube/built-in.ts';
-import type { UserCluster } from '../migrate/cluster.ts';
-import type { Entry } from './cell.ts';
+import { isInCell } from './cell-entry.ts';
+import type { Cell } from './cell.ts';
+import type { Entry } from './entry.ts';
 import type { Fleet } from './fleet.ts';
-import { listServed, objectStatusOf, type ObjectStatus } from './objects.ts';
-
-export interface Heartbeat {
-  time: string;
-  /** The next should have come by now. */
-  isLate: boolean;
-}
+import { heartbeatOf, summariesIn, type Heartbeat } from './summaries.ts';
+import type { ObjectStatus } from './summary.ts';
 
 /** The CLI's JSON, so fields may only be added. What could not be asked is left out. */
 export interface ClusterStatus extends Pick<Overrides, 'holds' | 'suspensions'> {
   cluster: string;
+  host: Entry['host'];
+  /** Absent for one that runs standalone. */
+  cell?: string;
   /** Null if there has been none. */
   heartbeat?: Heartbeat | null;
   backlog?: number;
@@ -23,41 +21,63 @@ export interface ClusterStatus extends Pick<Overrides, 'holds' | 'suspensions'> 
   areDeletionsStopped?: boolean;
 }
 
+type Depths = Record<'backlog' | 'deadLetters', number>;
+
 export interface CellStatus {
+  /** The names of all, with commas between them. */
   cell: string;
   clusters: ClusterStatus[];
-  notify: Record<'backlog' | 'deadLetters', number>;
+  /** Of all cells together. */
+  notify: Depths;
 }
 
 export async function statusOf(fleet: Fleet): Promise<CellStatus> {
-  const { cell } = fleet;
-  const { name, notifyQueueUrl, notifyDeadLetterUrl } = cell.description;
-  const [inside, outside, backlog, deadLetters] = await Promise.all([
+  const [inside, outside, notify] = await Promise.all([
     inspect(fleet),
     fleet.each(async (entry) => {
-      const [backlog, deadLetters, areDeletionsStopped] = await Promise.all([
-        cell.depthOf(entry.queue.url),
-        cell.depthOf(entry.queue.deadLetterUrl),
-        isStopped(fleet, entry),
+      const [depths, areDeletionsStopped] = await Promise.all([
+        isInCell(entry) ? depthsOf(entry.cell, entry.queue) : undefined,
+        isStopped(entry),
       ]);
-      return [{ cluster: entry.name, backlog, deadLetters, areDeletionsStopped }];
+      return [{ cluster: entry.name, ...depths, areDeletionsStopped }];
     }),
-    cell.depthOf(notifyQueueUrl),
-    cell.depthOf(notifyDeadLetterUrl),
+    Promise.all(
+      fleet.cells.map((cell) => {
+        const { notifyQueueUrl: url, notifyDeadLetterUrl: deadLetterUrl } = cell.description;
+        return depthsOf(cell, { url, deadLetterUrl });
+      }),
+    ),
   ]);
-  const clusters = fleet.entries.map(({ name: cluster, propagationDelay, orders }) => {
+  const clusters = fleet.entries.map((entry) => {
+    const { name: cluster, host, propagationDelay, orders } = entry;
     const isIts = (part: { cluster: string }): boolean => part.cluster === cluster;
     const seen = inside.find(isIts);
     return {
-      cluster,
-      ...(seen && { heartbeat: seen.heartbeat, objects: countsOf(seen.objects) }),
+      ...{ cluster, host, cell: isInCell(entry) ? entry.group : undefined },
+      ...(seen && { heartbeat: seen.heartbeat, objects: seen.objects && countsOf(seen.objects) }),
       ...outside.find(isIts),
       propagationDelay,
       holds: orders.holds,
       suspensions: orders.suspensions,
     };
   });
-  return { cell: name, clusters, notify: { backlog, deadLetters } };
+  const total = (count: keyof Depths): number => notify.reduce((sum, each) => sum + each[count], 0);
+  return {
+    cell: fleet.cells.map(({ label }) => label).join(),
+    clusters,
+    notify: { backlog: total('backlog'), deadLetters: total('deadLetters') },
+  };
+}
+
+async function depthsOf(
+  cell: Cell,
+  queue: Record<'url' | 'deadLetterUrl', string>,
+): Promise<Depths> {
+  const [backlog, deadLetters] = await Promise.all([
+    cell.depthOf(queue.url),
+    cell.depthOf(queue.deadLetterUrl),
+  ]);
+  return { backlog, deadLetters };
 }
 
 function countsOf(objects: ObjectStatus[]): ClusterStatus['objects'] {
@@ -65,40 +85,31 @@ function countsOf(objects: ObjectStatus[]): ClusterStatus['objects'] {
   return { ready: count('True'), failing: count('False'), pending: count('Unknown') };
 }
 
-export async function isStopped({ cell }: Fleet, entry: Entry): Promise<boolean> {
-  const deletions = await cell.deletions(entry);
+export async function isStopped(entry: Entry): Promise<boolean> {
+  const deletions = await entry.deletions();
   return (
     deletions?.isStopped === true && deletions.approval >= (entry.orders.approval?.number ?? 0)
   );
 }
 
-/** What a cluster's API server shows. */
+/** What a cluster's API server shows, or its worker has reported. */
 export interface Inspection {
   cluster: string;
   heartbeat: Heartbeat | null;
-  objects: ObjectStatus[];
+  /** Absent if only the heartbeat could be learnt. */
+  objects?: ObjectStatus[];
 }
 
 export function inspect(fleet: Fleet, among = fleet.entries): Promise<Inspection[]> {
-  return fleet.ask(async (cluster, entry) => {
-    const [heartbeat, all] = await Promise.all([
-      heartbeatOf(cluster, entry),
-      listServed(cluster, fleet.options.namespace),
+  const { namespace } = fleet.options;
+  return fleet.ask(async (entry) => {
+    const [heartbeat, [all]] = await Promise.all([
+      heartbeatOf(fleet, entry),
+      fleet.each(async () => [await summariesIn(fleet, entry, { namespace })], [entry]),
     ]);
-    const objects = all.map((live) => objectStatusOf(entry.name, live));
-    return [{ cluster: entry.name, heartbeat, objects }];
+    if (!all && entry.host !== 'worker') return [];
+    return [{ cluster: entry.name, heartbeat, objects: all?.map(({ object }) => object) }];
   }, among);
-}
-
-async function heartbeatOf(cluster: UserCluster, { lease }: Entry): Promise<Heartbeat | null> {
-  const { renewTime, leaseDurationSeconds = 0 } = (await cluster.get(Lease, lease))?.spec ?? {};
-  if (!renewTime) return null;
-  const time = new Date(renewTime);
-  // A Lease lasts for three heartbeats.
-  return {
-    time: time.toISOString(),
-    isLate: Date.now() - time.getTime() > (leaseDurationSeconds * 1000 * 2) / 3,
-  };
 }
 
 export function isWell({

@@ -1,11 +1,12 @@
-// A suspension is in the registry, where no GitOps tool can undo it.
+// A suspension is among a cluster's overrides, where no GitOps tool can undo it.
 import type { Overrides } from '../../extensions/rollout-policy/overrides.ts';
 import { keyText, type Key } from '../../shared/messages/key.ts';
 import { suspensionOf, type Signed } from '../../shared/runtime/suspensions.ts';
 import { InputError } from '../generate/errors.ts';
+import type { Entry } from './entry.ts';
 import type { Fleet } from './fleet.ts';
 import { keyIn, type Named } from './kinds.ts';
-import { changeOverrides } from './registry.ts';
+import { summariesIn } from './summaries.ts';
 
 /** The CLI's JSON, so fields may only be added. */
 export interface Switch {
@@ -26,10 +27,10 @@ export async function suspend(
   return fleet.write(async (entry) => {
     const object = named && keyIn(named, await fleet.namespaceIn(entry));
     const changed = !suspensionOf(entry.orders, object);
-    await changeOverrides(fleet.cell, entry, (overrides) => ({
+    await entry.changeOverrides((overrides) => ({
       suspensions: [...without(overrides, object), { ...signed, object }],
     }));
-    if (object) await fleet.cell.enqueue(entry, [{ v: 1, type: 'wake', object }]);
+    if (object) await entry.enqueue([{ v: 1, type: 'wake', object }]);
     return [{ cluster: entry.name, object, changed }];
   });
 }
@@ -38,13 +39,11 @@ export function resume(fleet: Fleet, named: Named | undefined): Promise<Switch[]
   return fleet.write(async (entry) => {
     const object = named && keyIn(named, await fleet.namespaceIn(entry));
     const changed = suspensionOf(entry.orders, object) !== undefined;
-    await changeOverrides(fleet.cell, entry, (overrides) => ({
+    await entry.changeOverrides((overrides) => ({
       suspensions: without(overrides, object),
     }));
     // Also if nothing changed: an earlier run may have been cut off here.
-    await (object
-      ? fleet.cell.enqueue(entry, [{ v: 1, type: 'wake', object }])
-      : fleet.cell.resync(entry));
+    await (object ? entry.enqueue([{ v: 1, type: 'wake', object }]) : entry.resync());
     return [{ cluster: entry.name, object, changed }];
   });
 }
@@ -56,9 +55,18 @@ function without(overrides: Overrides, object: Key | undefined): Overrides['susp
 
 /** To suspend a misspelt name would look like success. A cluster that cannot be asked is no reason to refuse. */
 async function refuseTypo(fleet: Fleet, named: Named): Promise<void> {
-  const [absent] = await fleet.ask(async ({ kube }, entry) => {
+  const exists = async (entry: Entry, object: Key): Promise<boolean> => {
+    if (entry.host !== 'worker' || (await fleet.hasContext(entry)))
+      return (await (await fleet.reach(entry)).kube.get(named.kind, object)) !== undefined;
+    const reported = await summariesIn(fleet, entry, {
+      kinds: [named.kind],
+      namespace: object.namespace,
+    });
+    return reported.some((each) => each.object.name === object.name);
+  };
+  const [absent] = await fleet.ask(async (entry) => {
     const object = keyIn(named, await fleet.namespaceIn(entry));
-    return (await kube.get(named.kind, object)) ? [] : [`${entry.name} has no ${keyText(object)}.`];
+    return (await exists(entry, object)) ? [] : [`${entry.name} has no ${keyText(object)}.`];
   });
   if (absent) throw new InputError(`${absent} Nothing was suspended.`);
 }

@@ -23,17 +23,28 @@ export interface Login {
 }
 
 /** Reaches a cluster as kubectl would: by `KUBECONFIG`, and its current context unless one is given. */
-export async function logIn(context?: string, silenceLimitMs?: number): Promise<Login> {
+export async function logIn(
+  context?: string,
+  silenceLimitMs?: number,
+  keepAlive = false,
+): Promise<Login> {
   const config = await kubeconfig();
   const { name, server } = useContext(config, context);
   const options: https.RequestOptions = {};
   await config.applyToHTTPSOptions(options).catch((error: unknown) => {
     throw new InputError(`Cannot log in with the context ${name}: ${messageOf(error)}`);
   });
+  if (options.agent) Object.assign(options.agent, { keepAlive });
   const { namespace } = config.getContextObject(name) ?? {};
-  const transport: Transport = async ({ method, path, headers, body }, signal) => {
+  const transport: Transport = async ({ method, path, headers, body, streaming }, signal) => {
     const all = { ...Object.fromEntries(Object.entries(options.headers ?? {})), ...headers };
-    const request = { ...options, method, signal, headers: all, timeout: silenceLimitMs };
+    const request = {
+      ...options,
+      method,
+      signal,
+      headers: all,
+      timeout: streaming ? 0 : silenceLimitMs,
+    };
     const response = await send(new URL(server + path), request, body);
     return { status: response.statusCode ?? 0, body: response };
   };

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import { Child } from '../../../src/local/child.ts';
-import { watcherProcess } from '../../../src/local/kubernetes/pod.ts';
+import { podProcess } from '../../../src/local/kubernetes/pod.ts';
 import { freePort } from '../../../src/local/site.ts';
 import { Namespace, readyOf } from '../../support/cluster.ts';
 import { finished, start } from '../../support/programs/command.ts';
@@ -86,7 +86,7 @@ export default function suite(fleet) {
     });
 
     test('runs no code but what the chart installed', async () => {
-      const { args } = await watcherProcess(fleet.stack, fleet.cluster('east'), 0);
+      const { args } = await podProcess(fleet.stack, fleet.cluster('east'), 0);
       const swapped = args.map((each) => (each.endsWith('index.mjs') ? 'package.json' : each));
       expect(await finished(start(process.execPath, swapped, {}))).toMatchObject({
         status: 1,
@@ -164,7 +164,7 @@ export default function suite(fleet) {
     await fleet.put('shared/rolling', 'one');
     const port = await freePort();
     const second = new Child({
-      ...(await watcherProcess(fleet.stack, ns.cluster, port)),
+      ...(await podProcess(fleet.stack, ns.cluster, port)),
       command: process.execPath,
       log: fleet.stack.workspace.logOf('second-watcher'),
     });

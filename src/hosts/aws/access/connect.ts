@@ -35,6 +35,8 @@ export function clusterConnector(cell: Pick<Cell, 'clock' | 'ledgerTable'>): Con
   const transports = new Map<string, Transport>();
 
   async function connect({ access, maxAgeMs }: Wanted): Promise<Connection> {
+    if (access.type === 'worker')
+      throw new KubeError('The cluster has a worker, and lets no function in');
     const caller = await attempt(`assume ${access.roleArn}`, assume(sts, access));
     return access.type === 'eks'
       ? attempt(

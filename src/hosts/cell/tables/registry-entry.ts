@@ -12,10 +12,11 @@ const Access = z.object({ roleArn: z.string(), region: z.string() });
 export const RegistryEntry = Cluster.extend({
   v: z.literal(1),
   queue: z.object({ arn: z.string(), url: z.string(), deadLetterUrl: z.string() }),
-  /** How the functions reach the API server. */
+  /** How the functions reach the API server. With a worker they do not, and the role is the worker's. */
   access: z.discriminatedUnion('type', [
     Access.extend({ type: z.literal('eks'), clusterName: z.string() }),
     Access.extend({ type: z.literal('kubeconfig'), secretId: z.string() }),
+    Access.extend({ type: z.literal('worker'), clusterName: z.string().optional() }),
   ]),
   /** Of the deployed code, which may have work where the last had none. */
   revision: z.string().optional(),

@@ -8,7 +8,8 @@ import type { Changed, Wake } from '../../messages/cluster-message.ts';
 import { isOfKind, objectVersion, type Key } from '../../messages/key.ts';
 import { finishAll } from '../../util/waiting.ts';
 import type { Batch } from '../batch.ts';
-import type { FanOutRequest, Host } from '../ports.ts';
+import type { FanOutRequest } from '../../messages/fan-out-request.ts';
+import type { Host } from '../ports.ts';
 import { unread } from './records.ts';
 import { indexTopic, isClusterTopic, listTopic, objectTopic, wholeObject } from './topics.ts';
 

@@ -6,8 +6,7 @@ import { KubeError } from '../../kube/errors.ts';
 import { allOfKind, contentOfKind, Interest, interestAnnotation } from '../../messages/interest.ts';
 import { groupKindOf, kindText } from '../../messages/key.ts';
 import { Batcher } from '../../util/batcher.ts';
-import type { Batch } from '../batch.ts';
-import type { Host } from '../ports.ts';
+import type { ClusterLease, Host } from '../ports.ts';
 import type { Reconcile } from '../reconcile/run.ts';
 import { isLostRace, retryAfterError, type Result } from '../result.ts';
 import { unread, type SeenDependency } from './records.ts';
@@ -61,7 +60,7 @@ export function interestOf(dependencies: readonly SeenDependency[], app: App): S
 export function interestPublisher(
   { cluster, random }: Host,
   kube: KubeClient,
-): Batch['publishInterest'] {
+): ClusterLease['publishInterest'] {
   async function publish(names: readonly string[], race = 1): Promise<void> {
     const live = await kube.get(Lease, cluster.lease);
     const stored = Interest.of(live?.metadata);

@@ -4,7 +4,7 @@ import { objectVersion, partsOf } from '../../messages/key.ts';
 import type { Reconcile } from './run.ts';
 import type { Wakeup } from './wakeup.ts';
 
-/** Gets the object that a key names. A new one is taken from the server's cache, if it is as its event says. */
+/** Gets the object that a key names. A new one is taken from the server's cache, if it is as its event or a list says. */
 export async function loadObject(run: Reconcile): Promise<Live | undefined> {
   const { kube, controller, key, wakeup } = run;
   const version = versionIfNew(wakeup);
@@ -19,8 +19,7 @@ export async function loadObject(run: Reconcile): Promise<Live | undefined> {
 /** Only a key that has written nothing may act on what lags: the cache could lack its own last status. */
 export function versionIfNew({ last, interrupted, triggers }: Wakeup): string | undefined {
   const [first, ...others] = triggers;
-  const isNew = !last && !interrupted && others.length === 0 && first?.type === 'changed';
-  return isNew ? first.version : undefined;
+  return !last && !interrupted && others.length === 0 ? first?.version : undefined;
 }
 
 /** The event is from before the cluster's storage was restored. */

@@ -58,13 +58,17 @@ async function reconcileObject(
   hooks: readonly ReconcileHooks[],
 ): Promise<Result | undefined> {
   const live = await loadObject(run);
-  if (!live) return undefined;
+  if (!live) {
+    for (const each of hooks) each.onObject?.(undefined);
+    return undefined;
+  }
   const primary = new Primary(run, live, hooks);
   const ctx = new ReconcileContext(run, extensions, primary);
   const reporter = new Reporter(primary);
 
   const step = live.metadata.deletionTimestamp ? finalize : converge;
   const result = await step(primary, ctx, reporter).catch((error: unknown) => reporter.fail(error));
+  for (const each of hooks) each.onObject?.(reporter.isServed ? primary.live : undefined);
   await reporter.recordEvents();
   return result;
 }

@@ -11,7 +11,7 @@ import { Sharing } from '../dependencies/freshness.ts';
 import { ObjectReader } from '../dependencies/object-reader.ts';
 import type { Dependency, ReconcileKey } from '../dependencies/records.ts';
 import { DependencyTracker } from '../dependencies/tracker.ts';
-import type { Clusters, Host } from '../ports.ts';
+import type { ClusterLease, Clusters, Host } from '../ports.ts';
 import { Audit } from '../reporting/audit.ts';
 import type { EventNote } from '../reporting/events.ts';
 import type { Deadline } from '../scheduling/deadline.ts';
@@ -111,7 +111,7 @@ export class Reconcile extends Run<KubeClient> {
   readonly deadline: Deadline;
   /** Outlasts the controller's client, so that running out of time can be reported too. */
   readonly statusKube: KubeClient;
-  readonly publishInterest: Batch['publishInterest'];
+  readonly publishInterest: ClusterLease['publishInterest'];
   readonly events: EventNote[] = [];
   /** The versions of the object that hold nothing but what this read and wrote. Their events are no news. */
   readonly seen: string[] = [];
@@ -131,7 +131,7 @@ export class Reconcile extends Run<KubeClient> {
     const kube = new KubeClient(transport, deadline.work);
     super({ host, clusters, app, controller, key, kube, sharedGet, deadline, wakeup });
     this.deadline = deadline;
-    this.publishInterest = batch.publishInterest;
+    this.publishInterest = batch.lease.publishInterest;
     this.statusKube = new KubeClient(transport, deadline.report);
   }
 

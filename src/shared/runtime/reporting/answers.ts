@@ -21,6 +21,12 @@ export const unserved: Result = {
   message: "The cell's app has no controller for its kind.",
 };
 
+export const servedBy = (host: string): Result => ({
+  state: 'stalled',
+  reason: 'OtherHost',
+  message: `A ${host} process holds the cluster's Lease, so this host does not serve it.`,
+});
+
 /** Tells whoever waits on one of the messages how it went. `of` is how many answer each. */
 export async function answer(
   { derived }: Host,

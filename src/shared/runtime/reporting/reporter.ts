@@ -25,6 +25,10 @@ export class Reporter {
     this.#run = primary.run;
   }
 
+  get isServed(): boolean {
+    return this.#isServed;
+  }
+
   /** Until this is known, a failure must not show in a status that may be somebody else's. */
   async decideServed(serves: () => Promise<boolean>): Promise<boolean> {
     this.#isServed = false;

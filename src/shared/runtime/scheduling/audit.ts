@@ -59,7 +59,7 @@ async function auditKeys(
   const versions = await liveVersions(kube, dependencies, readableKinds(controller));
 
   const interest = [...interestOf(dependencies, app)];
-  if (interest.length > 0) await batch.publishInterest(interest);
+  if (interest.length > 0) await batch.lease.publishInterest(interest);
   const at = page.sort === 'gap' ? page.since : page.since - routineCheckAgeMs;
   const rounds = [...roundsOf(dependencies).values()];
   await host.queue.add(rounds.map((round) => ({ v: 1, type: 'wake', ...roundKey(round), at })));

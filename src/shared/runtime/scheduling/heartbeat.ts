@@ -1,27 +1,15 @@
-import { Lease } from '../../kube/built-in.ts';
 import type { Heartbeat } from '../../messages/cluster-message.ts';
-import { Interest, publishesAnnotation } from '../../messages/interest.ts';
+import { Interest } from '../../messages/interest.ts';
 import type { Batch } from '../batch.ts';
-import { heartbeatLifeSeconds } from '../settings.ts';
 import { suspensionOf } from '../suspensions.ts';
 import { releaseTimers } from './timers.ts';
 
 /** Renews the cluster's Lease. Only if that works does anything else get done for the cluster. */
 export async function heartbeat(batch: Batch, { namespaces }: Heartbeat): Promise<void> {
-  const { host, kube } = batch;
-  const { cluster, clock, settings } = host;
-  const lease: Lease = {
-    apiVersion: 'coordination.k8s.io/v1',
-    kind: 'Lease',
-    metadata: { ...cluster.lease, annotations: { [publishesAnnotation]: 'true' } },
-    spec: {
-      holderIdentity: 'outrigger',
-      leaseDurationSeconds: Math.ceil(heartbeatLifeSeconds(settings)),
-      // A Lease's times have microseconds.
-      renewTime: new Date(clock.now()).toISOString().replace('Z', '000Z'),
-    },
-  };
-  const renewed = await kube.apply(Lease, lease, { fieldManager: 'outrigger.dev/heartbeat' });
+  const { host, lease } = batch;
+  const { cluster } = host;
+  const renewed = await lease.renew();
+  if (!renewed) return;
   host.metrics.heartbeat(cluster.name);
   if (suspensionOf(cluster.orders)) return;
 
@@ -31,5 +19,5 @@ export async function heartbeat(batch: Batch, { namespaces }: Heartbeat): Promis
     await host.queue.add([{ v: 1, type: 'resync', namespaces }]);
   });
   await releaseTimers(host);
-  if (!Interest.of(renewed.metadata)) await batch.publishInterest([]);
+  if (!Interest.of(renewed)) await lease.publishInterest([]);
 }

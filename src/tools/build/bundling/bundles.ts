@@ -10,6 +10,7 @@ import { bundledApp, ownModule, writeFiles } from '../paths.ts';
 import { projectOf, sourceName, type Project } from './project.ts';
 
 const reconcileFile = ownModule('functions/reconcile.ts');
+export const controllerFile = ownModule('functions/controller.ts');
 const notifyFile = ownModule('functions/notify.ts');
 const anyFunction = (['cell', 'sqs-handler'] as const).map((name) =>
   ownModule(`src/hosts/aws/${name}.ts`),
@@ -124,7 +125,7 @@ export async function writeBundles(
   };
 }
 
-/** Puts the given app where `reconcile` imports the bundled one, and its providers where `notify` imports those. */
+/** Puts the given app where `reconcile` and the controller import the bundled one, and its providers where `notify` imports those. */
 function withApp({ appFile, root, optional = [], hasChangeEvents }: Project): Plugin {
   const app = optional.length > 0 ? { path: 'app.ts', namespace: 'extended' } : { path: appFile };
   const providers = { path: 'index.ts', namespace: 'providers' };
@@ -140,7 +141,8 @@ function withApp({ appFile, root, optional = [], hasChangeEvents }: Project): Pl
     setup(plugin) {
       plugin.onResolve({ filter: /app\.[jt]s$/ }, ({ importer, path }) => {
         const isBundled =
-          importer === reconcileFile && resolve(dirname(importer), path) === bundledApp;
+          [reconcileFile, controllerFile].includes(importer) &&
+          resolve(dirname(importer), path) === bundledApp;
         return isBundled || path === wholeApp ? app : undefined;
       });
       plugin.onResolve({ filter: /providers\/index\.[jt]s$/ }, ({ importer }) =>

@@ -5,6 +5,7 @@ import {
   type Message,
 } from '@aws-sdk/client-sqs';
 import pLimit from 'p-limit';
+import { isInCell } from '../cell-entry.ts';
 import { queueName, type Cell, attempt } from '../cell.ts';
 import { diagnoseForCluster, diagnoseForNotify, type Diagnosis } from './diagnosis.ts';
 import type { Fleet } from '../fleet.ts';
@@ -43,14 +44,16 @@ export async function sortLetters(
   fleet: Fleet,
   sorting: Sorting,
 ): Promise<{ letters: Letter[]; unseen: number }> {
-  const { cell } = fleet;
+  const cell = fleet.onlyCell('A standalone process keeps no dead letters. It logs what it drops.');
   const { notifyQueueUrl: url, notifyDeadLetterUrl: deadLetterUrl } = cell.description;
   let count = 0;
   const counted = { ...sorting, progress: (more: number) => sorting.progress((count += more)) };
   const [ofClusters, ofNotify] = await Promise.all([
-    fleet.each(async ({ name, queue }) => [
-      await sortBox(cell, { ...queue, cluster: name }, counted),
-    ]),
+    fleet.each(async (entry) =>
+      isInCell(entry)
+        ? [await sortBox(cell, { ...entry.queue, cluster: entry.name }, counted)]
+        : [],
+    ),
     fleet.isAimed ? [] : sortBox(cell, { url, deadLetterUrl }, counted),
   ]);
   const all = [ofClusters, ofNotify].flat();

@@ -9,7 +9,7 @@ export type Check =
   { state: 'ok' } | { state: 'unchecked' } | { state: 'broken'; cause: string; mend: string };
 
 export const ok: Check = { state: 'ok' };
-const unchecked: Check = { state: 'unchecked' };
+export const unchecked: Check = { state: 'unchecked' };
 export const broken = (cause: string, fix: string): Check => ({
   state: 'broken',
   cause,
@@ -24,6 +24,15 @@ function some(names: readonly string[]): string {
 }
 
 const upgrade = "Install or upgrade the cell's chart in this cluster, with helm upgrade --install.";
+
+/** Where to look if a process does not answer. */
+function processFix({ host, lease }: Evidence['entry']): string {
+  const cause =
+    host === 'worker'
+      ? 'It is down, or cannot reach the cell'
+      : 'It is down, or does not hold the Lease';
+  return `${cause}. Run: kubectl -n ${lease.namespace} logs deployment/${lease.name}-controller`;
+}
 
 const isReached = ({ findings }: Evidence): boolean =>
   findings !== undefined && findings.unreachable === undefined;
@@ -50,6 +59,13 @@ function watcher(evidence: Evidence): Check {
   const { inside } = evidence;
   const { lease } = evidence.entry;
   if (inside?.heartbeat?.isLate === false) return ok;
+  if (inside && evidence.entry.host !== 'lambda') {
+    const since = inside.heartbeat ? ` since ${inside.heartbeat.time}` : '';
+    return broken(
+      `No heartbeat has come from the cluster's process${since}.`,
+      processFix(evidence.entry),
+    );
+  }
   // A heartbeat needs every link up to the API server.
   if (!inside || rbac(evidence) !== ok) return unchecked;
   return broken(
@@ -83,6 +99,8 @@ function fn({ entry, findings, queueFault, ledgerFault, inside }: Evidence): Che
     );
   if (findings) return ok;
   if (queueFault !== undefined || !inside) return unchecked;
+  if (entry.host !== 'lambda')
+    return broken("The cluster's process did not answer a probe.", processFix(entry));
   return broken(
     'The queue took a probe, and reconcile did not answer it.',
     "Check that the queue's event source mapping is enabled, and that reconcile neither crashes nor is throttled. A long backlog does this too.",
@@ -104,18 +122,22 @@ function reach(evidence: Evidence): Check {
       `${slowServer}.`,
       "Look at the API server's load, and at what Priority and Fairness queues or rejects. If the functions cause it, lower the cluster's maxConcurrency.",
     );
+  const fix = inside ? reachFix(access) : 'See whether the cluster is up.';
+  return broken(`${findings.unreachable}.`, fix);
+}
+
+function reachFix(access: Evidence['entry']['access']): string {
+  if (!access || access.type === 'worker')
+    return "Check the network policies of the process's Pod.";
   const login =
     access.type === 'eks'
       ? `the access entry of ${access.roleArn}`
       : `the kubeconfig in the secret ${access.secretId}`;
-  const fix = inside
-    ? `This machine reaches it, so check the function's network, and ${login}.`
-    : 'See whether the cluster is up.';
-  return broken(`${findings.unreachable}.`, fix);
+  return `This machine reaches it, so check the function's network, and ${login}.`;
 }
 
 function grants({ inside }: Evidence): Check {
-  if (!inside) return unchecked;
+  if (!inside?.objects) return unchecked;
   const refused = inside.objects.filter(
     ({ reason }) => reason === 'Forbidden' || reason === 'AccessDenied',
   );

@@ -4,7 +4,8 @@ import { deniedAmong } from '../../../shared/kube/rights.ts';
 import type { Findings } from '../../../shared/runtime/probe.ts';
 import { UserError } from '../../build/errors.ts';
 import { installationOf } from '../../build/names.ts';
-import { type Entry, AwsError } from '../cell.ts';
+import { AwsError } from '../cell.ts';
+import type { Entry } from '../entry.ts';
 import type { Fleet } from '../fleet.ts';
 import { sendProbe } from '../requests.ts';
 import { type Inspection, inspect } from '../status.ts';
@@ -40,19 +41,20 @@ export async function gather(fleet: Fleet, entry: Entry, signal: AbortSignal): P
     () => undefined,
   );
 
-  const probed = await probe(fleet, entry, AbortSignal.any([signal, impatience.signal]));
+  const probed = await probe(entry, AbortSignal.any([signal, impatience.signal]));
   const [inside] = await looking;
   const deniedToWatcher =
-    inside && probed.findings && (await deniedToWatcherOf(fleet, entry, probed.findings));
+    entry.host === 'lambda'
+      ? inside && probed.findings && (await deniedToWatcherOf(fleet, entry, probed.findings))
+      : undefined;
   return { entry, ...probed, inside, deniedToWatcher };
 }
 
 async function probe(
-  { cell }: Fleet,
   entry: Entry,
   signal: AbortSignal,
 ): Promise<Pick<Evidence, 'queueFault' | 'ledgerFault' | 'findings'>> {
-  const answer = await sendProbe(cell, entry).catch(faultOf);
+  const answer = await sendProbe(entry).catch(faultOf);
   if (typeof answer === 'string') return { queueFault: answer };
   const findings = await answer(signal).catch(faultOf);
   return typeof findings === 'string' ? { ledgerFault: findings } : { findings };

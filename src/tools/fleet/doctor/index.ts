@@ -4,7 +4,7 @@ import { probeFolder } from '../../build/cell-description.ts';
 import { type Cell, attempt } from '../cell.ts';
 import type { Fleet } from '../fleet.ts';
 import { linesOf } from '../logs.ts';
-import { checks, links, type Check, type Link, broken, ok } from './checks.ts';
+import { checks, links, type Check, type Link, broken, ok, unchecked } from './checks.ts';
 import { gather } from './evidence.ts';
 
 /** The CLI's JSON, so fields may only be added. */
@@ -16,11 +16,14 @@ export interface Examination {
 }
 
 export async function examine(fleet: Fleet, signal: AbortSignal): Promise<Examination[]> {
-  const [events, ...all] = await Promise.all([
-    checkEvents(fleet.cell, signal),
-    ...fleet.entries.map((entry) => gather(fleet, entry, signal)),
+  const [ofCells, all] = await Promise.all([
+    Promise.all(
+      fleet.cells.map(async (cell) => [cell.label, await checkEvents(cell, signal)] as const),
+    ),
+    Promise.all(fleet.entries.map((entry) => gather(fleet, entry, signal))),
   ]);
   return all.map((evidence) => {
+    const events = new Map(ofCells).get(evidence.entry.group) ?? unchecked;
     const checked = links.map((link) => ({
       link,
       ...(link === 'events' ? events : checks[link](evidence)),

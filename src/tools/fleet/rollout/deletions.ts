@@ -2,14 +2,12 @@
 import {
   ClusterExternalConfigMap,
   ClusterExternalSecret,
-  Provisioning,
 } from '../../../controllers/external/kinds/cluster.ts';
 import type { Signed } from '../../../shared/runtime/suspensions.ts';
 import type { Fleet } from '../fleet.ts';
-import { listServed, objectStatusOf, type ObjectStatus } from '../objects.ts';
-import { syncKinds, syncStatusOf } from '../readers.ts';
-import { changeOverrides } from '../registry.ts';
 import { bareKey } from '../requests.ts';
+import { summariesIn } from '../summaries.ts';
+import { syncKinds, type ObjectStatus } from '../summary.ts';
 
 /** The CLI's JSON, so fields may only be added. */
 export interface Waiting extends ObjectStatus {
@@ -24,15 +22,16 @@ export interface Waiting extends ObjectStatus {
 const clusterKinds = [ClusterExternalSecret, ClusterExternalConfigMap];
 
 export function waitingDeletions(fleet: Fleet): Promise<Waiting[]> {
-  return fleet.ask(async (cluster, { name }) =>
-    (await listServed(cluster, undefined, [...syncKinds, ...clusterKinds])).flatMap((live) => {
-      const { deletionTicket: ticket, binding, sources = [] } = syncStatusOf(live);
+  const kinds = [...syncKinds, ...clusterKinds];
+  return fleet.ask(async (entry) =>
+    (await summariesIn(fleet, entry, { kinds })).flatMap((summary) => {
+      const { object, deletionTicket: ticket, binding, sources = [], leavingNamespaces } = summary;
       if (ticket === undefined) return [];
       return {
-        ...objectStatusOf(name, live),
+        ...object,
         target: binding?.name,
         sources: sources.map(({ key }) => key),
-        namespaces: Provisioning.safeParse(live.status).data?.leavingNamespaces,
+        namespaces: leavingNamespaces,
         ticket,
       };
     }),
@@ -45,18 +44,15 @@ export async function allowDeletions(fleet: Fleet, signed: Signed): Promise<Wait
   const seen = fleet.entries.filter((entry) => !fleet.isMissing(entry));
   return fleet.write(async (entry) => {
     const waiting = all.filter(({ cluster }) => cluster === entry.name);
-    const counted = await fleet.cell.deletions(entry);
+    const counted = await entry.deletions();
     const last = waiting.reduce(
       (most, { ticket }) => Math.max(most, ticket),
       counted?.approval ?? 0,
     );
-    await changeOverrides(fleet.cell, entry, ({ approval }) => ({
+    await entry.changeOverrides(({ approval }) => ({
       approval: { ...signed, number: Math.max(last, approval?.number ?? 0) + 1 },
     }));
-    await fleet.cell.enqueue(
-      entry,
-      waiting.map((each) => ({ v: 1, type: 'wake', object: bareKey(each) })),
-    );
+    await entry.enqueue(waiting.map((each) => ({ v: 1, type: 'wake', object: bareKey(each) })));
     return waiting;
   }, seen);
 }

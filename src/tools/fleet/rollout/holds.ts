@@ -7,10 +7,9 @@ import {
 } from '../../../extensions/rollout-policy/overrides.ts';
 import type { Signed } from '../../../shared/runtime/suspensions.ts';
 import { InputError } from '../../generate/errors.ts';
-import type { Entry } from '../cell.ts';
+import type { Entry } from '../entry.ts';
 import type { Fleet } from '../fleet.ts';
 import { lineOf, readersIn, type Reader } from '../readers.ts';
-import { changeOverrides } from '../registry.ts';
 import { backendOf, readersOfSource, unread, type SourceName } from './sources.ts';
 import { outlastReconciles } from './spread.ts';
 
@@ -46,11 +45,11 @@ export async function hold(fleet: Fleet, name: SourceName, signed: Signed): Prom
       kept: withUnknown(known, oldest),
       keptForNewClusters,
     };
-    await changeOverrides(fleet.cell, entry, ({ holds, pushes }) => ({
+    await entry.changeOverrides(({ holds, pushes }) => ({
       holds: [...holds.filter((each) => !isSame(each)), placed],
       pushes: pushes.filter(({ location }) => !locations.includes(location)),
     }));
-    await fleet.cell.enqueueReaders(entry, locations);
+    await entry.enqueueReaders(locations);
     return [{ cluster: entry.name, ...placed }];
   };
   const placed = await fleet.write(place);
@@ -136,10 +135,10 @@ export async function unhold(fleet: Fleet, { source, backend }: SourceName): Pro
     hold.kept.some(({ location }) => locations.has(location));
   return fleet.write(async (entry) => {
     const lifted = entry.orders.holds.filter(isNamed);
-    await changeOverrides(fleet.cell, entry, ({ holds }) => ({
+    await entry.changeOverrides(({ holds }) => ({
       holds: holds.filter((each) => !isNamed(each)),
     }));
-    await fleet.cell.enqueueReaders(entry, locationsOf(lifted));
+    await entry.enqueueReaders(locationsOf(lifted));
     return lifted.map((each) => ({ cluster: entry.name, ...each }));
   });
 }
@@ -165,7 +164,7 @@ export function push(fleet: Fleet, readers: readonly Reader[], signed: Signed): 
     const isOfSource = (hold: Hold): boolean =>
       readers.some(({ source }) => isHeldBy(hold, source.location, source.key));
     const lifted = entry.orders.holds.filter(isOfSource);
-    await changeOverrides(fleet.cell, entry, ({ holds, pushes }) => ({
+    await entry.changeOverrides(({ holds, pushes }) => ({
       holds: holds.filter((each) => !isOfSource(each)),
       pushes: [
         ...pushes.filter(
@@ -176,10 +175,7 @@ export function push(fleet: Fleet, readers: readonly Reader[], signed: Signed): 
         ...latest.values(),
       ],
     }));
-    await fleet.cell.enqueueReaders(
-      entry,
-      readers.map(({ source }) => source.location),
-    );
+    await entry.enqueueReaders(readers.map(({ source }) => source.location));
     return lifted.map((each) => ({ cluster: entry.name, ...each }));
   });
 }

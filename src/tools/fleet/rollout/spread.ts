@@ -5,10 +5,11 @@ import { keyText, type Key } from '../../../shared/messages/key.ts';
 import { sourceTopic } from '../../../shared/runtime/dependencies/topics.ts';
 import { functionSettings } from '../../build/infrastructure.ts';
 import { InputError } from '../../generate/errors.ts';
-import type { Entry } from '../cell.ts';
+import { isInCell, type CellEntry } from '../cell-entry.ts';
+import type { Entry } from '../entry.ts';
 import type { Fleet } from '../fleet.ts';
 import { lineOf, readersIn, type Reader } from '../readers.ts';
-import { requestReconcile, until, bareKey } from '../requests.ts';
+import { passBarrier, requestReconcile, until, bareKey } from '../requests.ts';
 import { traceOf, type Trace } from '../trace.ts';
 
 export type Pick = (all: Reader[]) => Reader[];
@@ -36,7 +37,7 @@ export async function refreshed(
   const patience = new AbortController();
   const signal = AbortSignal.any([patience.signal, AbortSignal.timeout(seconds * 1000)]);
   const send = async (entry: Entry, { object, source }: Reader): Promise<void> => {
-    const answer = await requestReconcile(fleet.cell, entry, object, signal);
+    const answer = await requestReconcile(entry, object, signal);
     if (answer && unseen.delete(lineOf(source)) && unseen.size === 0)
       setTimeout(() => patience.abort(), stragglerMs).unref();
   };
@@ -97,13 +98,17 @@ export async function follow(
 
 const requestsAtOnce = 50;
 
+const unconfirmed = new InputError(
+  'The override is stored, but its process has not confirmed it. It holds there once that is back in touch.',
+);
+
 /**
  * Returns once no reconcile of a source's readers can still be running that began before now, and so
  * knows nothing of a new override. An object has one reconcile at a time, so the answer to a new request
  * shows that. Failing an answer, so does the functions' timeout.
  */
 export async function outlastReconciles(
-  { cell, entries }: Fleet,
+  fleet: Fleet,
   readers: readonly Reader[],
   locations: readonly string[],
 ): Promise<void> {
@@ -112,8 +117,8 @@ export async function outlastReconciles(
   const limit = pLimit(requestsAtOnce);
 
   // The ledger also knows of those whose cluster did not answer, and of those with no status yet.
-  const keysIn = async (entry: Entry): Promise<Key[]> => {
-    const recorded = await cell.read(entry, ({ dependencies }) =>
+  const keysIn = async (entry: CellEntry): Promise<Key[]> => {
+    const recorded = await entry.read(({ dependencies }) =>
       Promise.all(locations.map((location) => dependencies.all(sourceTopic(location)))),
     );
     const own = readers.filter(({ object }) => object.cluster === entry.name);
@@ -123,11 +128,19 @@ export async function outlastReconciles(
     return [...new Map(keys.map((key) => [keyText(key), key])).values()];
   };
   const ask = async (entry: Entry): Promise<void> => {
+    // Unlike a function, a process that does not answer may go on with the settings that it has.
+    if (!isInCell(entry) || entry.host === 'worker') {
+      await fleet.ask(
+        async () => ((await passBarrier(entry, signal)) ? [] : Promise.reject(unconfirmed)),
+        [entry],
+      );
+      return;
+    }
     await limit.map(await keysIn(entry), async (key) => {
-      if (!signal.aborted) await requestReconcile(cell, entry, key, signal);
+      if (!signal.aborted) await requestReconcile(entry, key, signal);
     });
   };
-  const results = await Promise.allSettled(entries.map(ask));
+  const results = await Promise.allSettled(fleet.entries.map(ask));
   if (results.every(({ status }) => status === 'fulfilled')) return;
   await delay(timeoutMs, undefined, { signal }).catch(() => undefined);
 }

@@ -4,6 +4,8 @@ import { slamdevGroup } from '../../../controllers/external/adoption/predecessor
 import type { Fault } from '../../../controllers/external/eso/fit.ts';
 import { EsoClusterSecret } from '../../../controllers/external/eso/kinds.ts';
 import { backendKinds, translate } from '../../../controllers/external/eso/translate.ts';
+import { inClusterNote } from '../../../providers/in-cluster.ts';
+import { providers } from '../../../providers/index.ts';
 import { groupOf } from '../../../shared/kube/kind.ts';
 import type { KubeObject } from '../../../shared/kube/objects.ts';
 import type { Manifest } from '../../convert/manifest-text.ts';
@@ -102,6 +104,14 @@ export function makerOf(object: Manifest): string | undefined {
   const owners = listAt(object, ['metadata', 'ownerReferences']);
   const controller = owners.find((each) => valueAt(each, ['controller']));
   return textAt(controller, 'kind');
+}
+
+export function serversInCluster(found: Found): string[] {
+  return providers.flatMap(({ name }) => {
+    const path = ['spec', 'provider', name, 'server'];
+    const message = inClusterNote(textAt(found.object, ...path) ?? '');
+    return message ? lineOn(found, { path, message }) : [];
+  });
 }
 
 /** Such as in a HelmRelease's values. A patch is no object. */

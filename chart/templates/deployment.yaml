@@ -1,41 +1,59 @@
 {{- $name := include "outrigger.name" . }}
-{{- $watcher := .Values.watcher }}
-{{- $bundle := $watcher.bundle | default (.Files.Get "generated/watcher.mjs") }}
+{{- $host := include "outrigger.host" . }}
+{{- $part := include "outrigger.part" . }}
+{{- $pod := .Values.watcher }}
+{{- $bundle := $pod.bundle | default (.Files.Get "generated/watcher.mjs") }}
+{{- if ne $host "lambda" }}
+{{- /* Its own values win, and the watcher's stand in for the rest. */}}
+{{- $resources := dict "requests" (dict "cpu" "50m" "memory" "256Mi") "limits" (dict "memory" "512Mi") }}
+{{- $pod = merge (dict "replicas" 1 "resources" $resources) (omit $pod "image" "replicas" "resources" "env") }}
+{{- range $field, $value := .Values.controller }}
+{{- if or $value (eq $field "replicas") }}
+{{- $_ := set $pod $field $value }}
+{{- end }}
+{{- end }}
+{{- $bundle = include "outrigger.controllerCode" . | b64dec }}
+{{- end }}
 {{- $checksum := sha256sum $bundle }}
 {{- /* A new name for new code, so that a Pod keeps its own for as long as it runs. */}}
-{{- $code := print "watcher-" (trunc 10 $checksum) }}
-{{- if not $watcher.image }}
+{{- $code := print $part "-" (trunc 10 $checksum) }}
+{{- if not $pod.image }}
 apiVersion: v1
 kind: ConfigMap
 {{ include "outrigger.metadata" (list $ $code .Release.Namespace) }}
   annotations:
     argocd.argoproj.io/sync-options: ServerSideApply=true
 immutable: true
+{{- if eq $host "lambda" }}
 data:
   index.mjs: {{ quote $bundle }}
+{{- else }}
+binaryData:
+  index.mjs.br: {{ b64enc $bundle | quote }}
+{{- end }}
 {{- end }}
 ---
 apiVersion: apps/v1
 kind: Deployment
-{{ include "outrigger.metadata" (list $ "watcher" .Release.Namespace) }}
+{{ include "outrigger.metadata" (list $ $part .Release.Namespace) }}
 spec:
-  replicas: {{ $watcher.replicas }}
-  # The new Pod is watching, and has reached the queue, before the old one is told to stop.
+  replicas: {{ $pod.replicas }}
+  # A new watcher has reached the queue, and a new controller the Lease, before the old one is told to stop.
   strategy:
     rollingUpdate: { maxSurge: 1, maxUnavailable: 0 }
   selector:
     matchLabels:
-      {{- include "outrigger.watcherSelector" . | nindent 6 }}
+      {{- include "outrigger.podSelector" . | nindent 6 }}
   template:
     metadata:
       labels:
-        {{- merge (include "outrigger.watcherSelector" . | fromYaml) (default dict $watcher.podLabels) | toYaml | nindent 8 }}
+        {{- merge (include "outrigger.podSelector" . | fromYaml) (default dict $pod.podLabels) | toYaml | nindent 8 }}
       annotations:
         {{- /* A new Pod asks for an audit, so an object that waits for a token gets it at once. */}}
         {{- $rights := dict "outrigger.dev/token-accounts" (toJson .Values.tokenAccounts | sha256sum | trunc 10) }}
-        {{- merge $rights (default dict $watcher.podAnnotations) | toYaml | nindent 8 }}
+        {{- merge $rights (default dict $pod.podAnnotations) | toYaml | nindent 8 }}
     spec:
-      serviceAccountName: {{ $name }}-watcher
+      serviceAccountName: {{ $name }}-{{ $part }}
       automountServiceAccountToken: false
       enableServiceLinks: false
       securityContext:
@@ -45,30 +63,47 @@ spec:
         fsGroup: 65532
         seccompProfile: { type: RuntimeDefault }
       {{- range $field := list "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
-      {{- with get $watcher $field }}
+      {{- with get $pod $field }}
       {{ $field }}: {{ toJson . }}
       {{- end }}
       {{- end }}
       containers:
-        - name: watcher
-          image: {{ $watcher.image | default $watcher.nodeImage | quote }}
-          {{- if not $watcher.image }}
-          # Without the check, whoever can replace a ConfigMap here could run code as the watcher.
+        - name: {{ $part }}
+          image: {{ $pod.image | default $pod.nodeImage | quote }}
+          {{- if not $pod.image }}
+          # Without the check, whoever can replace a ConfigMap here could run code as this Pod.
           command:
             - node
-            - --optimize-for-size
+            - {{ ternary "--optimize-for-size" "--max-semi-space-size=8" (eq $host "lambda") }}
             - --eval
             - |
               const [, file, checksum] = process.argv;
-              if (require('node:crypto').hash('sha256', require('node:fs').readFileSync(file)) !== checksum) {
+              const bytes = require('node:fs').readFileSync(file);
+              if (require('node:crypto').hash('sha256', bytes) !== checksum) {
                 throw new Error(file + ' is not the code that the chart installed.');
               }
+              {{- if ne $host "lambda" }}
+              const load = (url, context, next) => url.endsWith('.br')
+                ? { format: 'module', source: require('node:zlib').brotliDecompressSync(bytes), shortCircuit: true }
+                : next(url, context);
+              require('node:module').registerHooks({ load });
+              {{- end }}
               import(require('node:url').pathToFileURL(file));
-            - /app/index.mjs
+            - /app/index.mjs{{ if ne $host "lambda" }}.br{{ end }}
             - {{ quote $checksum }}
           {{- end }}
           env:
+            {{- if eq $host "standalone" }}
+            - { name: OUTRIGGER_STANDALONE, value: {{ toJson .Values.standalone | quote }} }
+            {{- else }}
             - { name: OUTRIGGER_QUEUE_URL, value: {{ quote .Values.queueUrl }} }
+            {{- end }}
+            {{- if eq $host "worker" }}
+            - { name: OUTRIGGER_GATEWAY_ARN, value: {{ quote .Values.gatewayArn }} }
+            {{- end }}
+            {{- if ne $host "lambda" }}
+            - { name: OUTRIGGER_TAKE_OVER, value: "true" }
+            {{- end }}
             - { name: OUTRIGGER_KINDS, value: {{ (include "outrigger.reach" . | fromJson).kinds | toJson | quote }} }
             {{- with .Values.namespaces }}
             - { name: OUTRIGGER_NAMESPACES, value: {{ toJson . | quote }} }
@@ -78,14 +113,16 @@ spec:
             - { name: OUTRIGGER_ACCOUNT_FOLDER, value: /var/run/secrets/kubernetes.io/serviceaccount }
             - { name: OUTRIGGER_HOST, valueFrom: { fieldRef: { fieldPath: status.podIP } } }
             - { name: OUTRIGGER_PORT, value: "8080" }
-            - { name: AWS_REGION, value: {{ .Values.aws.region | default (include "outrigger.regionOfQueue" .) | quote }} }
-            # With no identity of its own, the watcher must fail, and not borrow the node's.
+            {{- with .Values.aws.region | default (include "outrigger.regionOfQueue" .) }}
+            - { name: AWS_REGION, value: {{ quote . }} }
+            {{- end }}
+            # With no identity of its own, the Pod must fail, and not borrow the node's.
             - { name: AWS_EC2_METADATA_DISABLED, value: "true" }
             {{- with .Values.aws.roleArn }}
             - { name: AWS_ROLE_ARN, value: {{ quote . }} }
             - { name: AWS_WEB_IDENTITY_TOKEN_FILE, value: /var/run/secrets/outrigger.dev/aws/token }
             {{- end }}
-            {{- range $watcher.env }}
+            {{- range $pod.env }}
             - {{ toJson . }}
             {{- end }}
           ports:
@@ -101,7 +138,7 @@ spec:
             httpGet: { path: /readyz, port: http }
             periodSeconds: 5
             timeoutSeconds: 5
-          resources: {{ toJson $watcher.resources }}
+          resources: {{ toJson $pod.resources }}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
@@ -111,7 +148,7 @@ spec:
             {{- if .Values.aws.roleArn }}
             - { name: aws, mountPath: /var/run/secrets/outrigger.dev/aws, readOnly: true }
             {{- end }}
-            {{- if not $watcher.image }}
+            {{- if not $pod.image }}
             - { name: code, mountPath: /app, readOnly: true }
             {{- end }}
       volumes:
@@ -126,7 +163,7 @@ spec:
             sources:
               - serviceAccountToken: { path: token, expirationSeconds: 3600, audience: sts.amazonaws.com }
         {{- end }}
-        {{- if not $watcher.image }}
+        {{- if not $pod.image }}
         - name: code
           configMap: { name: {{ $name }}-{{ $code }} }
         {{- end }}

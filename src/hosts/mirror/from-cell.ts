@@ -1,0 +1,61 @@
+// Keeps a cluster's mirror in step with its cell, for the functions and for a worker.
+import * as z from 'zod';
+import {
+  changesSince,
+  idsOf,
+  locationsIn,
+  OverrideChanges,
+} from '../../extensions/rollout-policy/handover.ts';
+import type { Overrides } from '../../extensions/rollout-policy/overrides.ts';
+import { digest } from '../../shared/util/digest.ts';
+import { CellSettings, type MirroredSettings, type SettingsMirror } from './settings.ts';
+
+/** What a cell takes on from the host that served a cluster before it. */
+export const Inheritance = OverrideChanges.extend({
+  /** With another key, every digest in a status or on a workload would differ. */
+  digestKey: z.string().min(32).max(128).optional(),
+});
+export type Inheritance = z.infer<typeof Inheritance>;
+
+export interface FromCell {
+  settings: CellSettings;
+  digestKey: string;
+  overrides: Overrides;
+}
+
+export interface CellSide {
+  /** The overrides are those about what the cluster reads, and about these locations. */
+  read(locations: readonly string[]): Promise<FromCell>;
+  inherit(inheritance: Inheritance): Promise<void>;
+}
+
+/** Only for whoever holds the Lease, or is about to take it from a host that has gone. */
+export async function mirrorCell(mirror: SettingsMirror, cell: CellSide): Promise<FromCell> {
+  let digestKey = '';
+  const stored = await mirror.change(async (found) => {
+    const locations = found ? locationsIn(found.overrides) : [];
+    let current = await cell.read(locations);
+    const inheritance = found && (await inheritanceIn(found, current.settings, mirror));
+    if (inheritance) {
+      await cell.inherit(inheritance);
+      current = await cell.read(locations);
+    }
+    const { settings, overrides } = current;
+    ({ digestKey } = current);
+    const keyId = digest(digestKey);
+    if (found?.cell?.keyId !== keyId) await mirror.setDigestKey(digestKey);
+    return { cell: { ...settings, keyId, overrideIds: idsOf(overrides) }, overrides };
+  });
+  return { settings: CellSettings.parse(stored.cell), digestKey, overrides: stored.overrides };
+}
+
+async function inheritanceIn(
+  { cell, standalone, overrides }: MirroredSettings,
+  { queueArn }: CellSettings,
+  mirror: SettingsMirror,
+): Promise<Inheritance | undefined> {
+  const isOwn = cell?.queueArn === queueArn;
+  if (!standalone && (isOwn || !cell)) return undefined;
+  const changes = changesSince(isOwn ? cell.overrideIds : [], overrides);
+  return { ...changes, digestKey: await mirror.digestKey() };
+}
