@@ -8,7 +8,10 @@
 {{ ternary $app.clusterWide $app.confined (empty .Values.namespaces) | toJson }}
 {{- end }}
 
-{{/* The app's own code in base64, if the chart has it. A subchart's files take no room in a release. */}}
+{{/* The code of the watcher, and that of the app in base64, if the chart has them. */}}
+{{- define "outrigger.watcherCode" -}}
+{{ with .Subcharts.code }}{{ .Files.Get "watcher.mjs" }}{{ end }}
+{{- end }}
 {{- define "outrigger.controllerCode" -}}
 {{ with .Subcharts.code }}{{ .Files.Get "controller.mjs.br.base64" }}{{ end }}
 {{- end }}

@@ -34,7 +34,7 @@
 {{- end }}
 {{- else if and $values.watcher.image $values.watcher.bundle }}
 {{- fail "watcher.image and watcher.bundle are both set. Keep the one that is to run." }}
-{{- else if not (or $values.watcher.image $values.watcher.bundle (.Files.Get "generated/watcher.mjs")) }}
+{{- else if not (or $values.watcher.image $values.watcher.bundle (include "outrigger.watcherCode" .)) }}
 {{- fail "This chart does not hold the watcher's code. Run `outrigger build`, and install the chart that it writes or add --set-file watcher.bundle=.outrigger/build/bundles/watcher/index.mjs. Or set watcher.image to an image of your own." }}
 {{- else if and $values.watcher.bundle (not (contains "OUTRIGGER_QUEUE_URL" $values.watcher.bundle)) }}
 {{- fail "watcher.bundle is not the watcher's code. Pass it with --set-file watcher.bundle=.outrigger/build/bundles/watcher/index.mjs, not with --set." }}

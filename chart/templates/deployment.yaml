@@ -2,7 +2,7 @@
 {{- $host := include "outrigger.host" . }}
 {{- $part := include "outrigger.part" . }}
 {{- $pod := .Values.watcher }}
-{{- $bundle := $pod.bundle | default (.Files.Get "generated/watcher.mjs") }}
+{{- $bundle := $pod.bundle | default (include "outrigger.watcherCode" .) }}
 {{- if ne $host "lambda" }}
 {{- /* Its own values win, and the watcher's stand in for the rest. */}}
 {{- $resources := dict "requests" (dict "cpu" "50m" "memory" "256Mi") "limits" (dict "memory" "512Mi") }}

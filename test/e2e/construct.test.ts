@@ -77,8 +77,9 @@ function asRole({ key, role, tags, context, ...request }, cell) {
 
 function principalOf(key, resource, cell) {
   if (key === 'eventbridge') return 'events.amazonaws.com';
-  if (key.startsWith('watcher-')) {
-    const name = names.role('watcher', key.slice('watcher-'.length));
+  const [, job, cluster] = /^(watcher|worker)-(.*)/.exec(key) ?? [];
+  if (job) {
+    const name = names.role(job, cluster);
     return cell.resources.find((each) => each.name === name).arn;
   }
   if (key !== 'lambda') return cell.functionNamed(key)?.Role;
@@ -105,7 +106,7 @@ function isAllowed(request, cell) {
 
 /** Such as `reader`, whichever cluster's. */
 const jobOf = (role) =>
-  /_(watcher|reader|access)_|(reconcile|notify|register)/.exec(role).findLast(Boolean);
+  /_(watcher|worker|reader|access)_|(reconcile|notify|register)/.exec(role).findLast(Boolean);
 
 test('no call is made that its role lacks', () => {
   expect(requests.length).toBeGreaterThan(500);
@@ -133,7 +134,7 @@ test('the stacks that run as commands make no other kind of call', () => {
 function permissionsOf(cell, role) {
   const job = jobOf(role);
   const label = (action, resource) =>
-    /reader|access|watcher/.test(job) ? `${job} ${action}` : `${job} ${action} ${resource}`;
+    /reader|access|watcher|worker/.test(job) ? `${job} ${action}` : `${job} ${action} ${resource}`;
   return cell
     .statementsOf(role)
     .flatMap((statement) =>

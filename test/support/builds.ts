@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { buildApp } from '../../src/tools/build/build-app.ts';
+import { buildApp, buildWithController } from '../../src/tools/build/build-app.ts';
 import { commonBundles } from '../../src/tools/build/bundling/bundles.ts';
 import { bundledApp } from '../../src/tools/build/paths.ts';
 
@@ -14,9 +14,9 @@ async function oncePerRun(name, make) {
   return JSON.parse(readFileSync(file, 'utf8'));
 }
 
-export async function built(file = bundledApp) {
+export async function built(file = bundledApp, withController = false) {
   const [app, common] = await Promise.all([
-    oncePerRun(file, () => buildApp(file)),
+    oncePerRun(file, () => (withController ? buildWithController : buildApp)(file)),
     oncePerRun('common', commonBundles),
   ]);
   return { app, common };

@@ -63,7 +63,12 @@ class Fleet {
   async #start(app, settings) {
     const stack = await startStack({
       ...this.#options,
-      ...{ app, settings, built: await built(app), onCall: this.recorder.hear },
+      ...{
+        app,
+        settings,
+        built: await built(app, this.#options.workers !== undefined),
+        onCall: this.recorder.hear,
+      },
       watcherSettings: { heartbeatSeconds: quickSettings.heartbeatSeconds },
       grantsLoopback: false,
       watchCache: false,
@@ -104,6 +109,16 @@ class Fleet {
 
   cluster(name) {
     return this.stack.clusters.find((cluster) => cluster.name === name);
+  }
+
+  /** Has the tests that need one cluster use this one. */
+  putFirst(name) {
+    this.stack.clusters.sort((a, b) => Number(b.name === name) - Number(a.name === name));
+  }
+
+  /** The first cluster's. */
+  get host() {
+    return this.stack.clusters[0].installation.host;
   }
 
   /** A new namespace of the same name in every cluster, or in the first few. */

@@ -43,7 +43,9 @@ export async function emptyTable(dynamo, table) {
 export async function snapshotOfAws({ stack, secrets, parameters, sqs, dynamo }) {
   const entries = await rowsOf(dynamo, tables.registryTable);
   const kubeconfigs = await Promise.all(
-    entries.map(({ access }) => secrets.getSecretValue({ SecretId: access.secretId })),
+    entries.flatMap(({ access: { secretId: SecretId } }) =>
+      SecretId ? secrets.getSecretValue({ SecretId }) : [],
+    ),
   );
   const { Parameter: cell } = await parameters.getParameter({ Name: cellParameter('local') });
   const queues = [stack.notifyQueue, ...stack.clusters.map(({ queue }) => queue)];

@@ -1,4 +1,5 @@
 import { loggable } from '../../shared/kube/errors.ts';
+import { errorName } from '../../shared/util/errors.ts';
 import type { System } from '../../shared/util/system.ts';
 import { backOff, sleep } from '../../shared/util/waiting.ts';
 
@@ -16,7 +17,7 @@ export async function retrying<T>(
     const [result] = await Promise.allSettled([work()]);
     if (result.status === 'fulfilled') return result.value;
     const { cause } = loggable(result.reason);
-    if (cause !== last && result.reason !== signal.reason) log.warn(failure, { cause });
+    if (cause !== last && errorName(result.reason) !== 'AbortError') log.warn(failure, { cause });
     last = cause;
     await sleep(clock, backOff(failures, firstRetryMs, longestRetryMs, random), signal);
   }

@@ -17,8 +17,9 @@ export interface ChartParts {
 }
 
 const accessFile = 'generated/app.yaml';
-const watcherFile = 'generated/watcher.mjs';
+/** A subchart, as a release holds its parent's files but not its own. */
 const codeFolder = 'charts/code';
+const codeChart = 'apiVersion: v2\nname: code\ndescription: What the Pods run\nversion: 0.1.0\n';
 const codeFile = `${codeFolder}/controller.mjs.br.base64`;
 
 /** Helm keeps a release in one Secret, of 1024 KiB. The rest is for the Roles of 100 namespaces. */
@@ -27,7 +28,7 @@ const maxReleaseKiB = 950;
 /** The package's own chart, with an app's data and the watcher's code in it. */
 export async function chartOf({ name, app, watcher }: ChartParts): Promise<Files> {
   const source = inPackage('chart');
-  const files: Files = { ...generatedFiles(app), [watcherFile]: watcher };
+  const files: Files = generatedFiles(app);
   for await (const path of glob(['*.*', 'templates/*'], { cwd: source })) {
     files[path] = await readFile(join(source, path), 'utf8');
   }
@@ -35,21 +36,27 @@ export async function chartOf({ name, app, watcher }: ChartParts): Promise<Files
   manifest.set('name', name);
   files['Chart.yaml'] = String(manifest);
 
-  const kib = releaseKiB(files);
-  if (kib <= maxReleaseKiB)
-    return { ...files, ...(app.controller && codeChart(files, app.controller.code)) };
+  const kib = releaseKiB(files, watcher);
+  if (kib <= maxReleaseKiB) {
+    const controller = app.controller && packed(app.controller.code, files);
+    const code = {
+      [`${codeFolder}/Chart.yaml`]: codeChart,
+      [`${codeFolder}/watcher.mjs`]: watcher,
+    };
+    return { ...files, ...code, ...(controller && { [codeFile]: controller }) };
+  }
   throw new UserError(
     `With the app's CRDs, a Helm release would take ${kib} KiB, and has room for ${maxReleaseKiB}. Shorten their descriptions, make large embedded schemas z.unknown(), or split the app in two.`,
   );
 }
 
-/** The app's code, in a subchart, as Helm stores no subchart's files. Nothing, if a release could not hold it even once. */
-function codeChart(files: Files, code: string): Files {
-  const params = { [constants.BROTLI_PARAM_QUALITY]: 9 };
-  const text = brotliCompressSync(code, { params }).toString('base64');
-  if (releaseKiB(files, { [watcherFile]: text }) > maxReleaseKiB) return {};
-  const manifest = "apiVersion: v2\nname: code\ndescription: The app's own code\nversion: 0.1.0\n";
-  return { [`${codeFolder}/Chart.yaml`]: manifest, [codeFile]: text };
+/** Nothing, if a release could not hold it. The best compression takes seconds, and is seldom needed. */
+function packed(code: string, files: Files): string | undefined {
+  return [9, constants.BROTLI_MAX_QUALITY]
+    .values()
+    .map((quality) => ({ params: { [constants.BROTLI_PARAM_QUALITY]: quality } }))
+    .map((options) => brotliCompressSync(code, options).toString('base64'))
+    .find((text) => releaseKiB(files, text) <= maxReleaseKiB);
 }
 
 export const hasControllerCode = (files: Files): boolean => codeFile in files;
@@ -84,16 +91,17 @@ export async function writeChart(files: Files, folder: string): Promise<string> 
   if (isTaken && !existsSync(join(folder, accessFile))) {
     throw new UserError(`${folder} is not a chart of Outrigger's. Name another folder with --out.`);
   }
-  for (const part of new Set([...Object.keys(files).map(dirname), codeFolder])) {
+  for (const part of new Set(Object.keys(files).map(dirname))) {
     if (part !== '.') await rm(join(folder, part), { recursive: true, force: true });
   }
   return writeFiles(files, folder);
 }
 
-/** A release holds each file in base64 and again as rendered, all gzipped and in base64 once more. */
-export function releaseKiB(files: Files, renderedAs: Files = {}): number {
-  const stored = Object.values(files).map((text) => Buffer.from(text).toString('base64'));
-  const rendered = Object.values({ ...files, ...renderedAs }).map((text) => JSON.stringify(text));
+/** A release holds each file in base64 and again as rendered, and the Pod's code once, all gzipped and in base64 once more. */
+export function releaseKiB(files: Files, code: string): number {
+  const texts = Object.values(files);
+  const stored = texts.map((text) => Buffer.from(text).toString('base64'));
+  const rendered = [...texts, code].map((text) => JSON.stringify(text));
   const release = gzipSync(JSON.stringify([stored, rendered]));
   return Math.ceil(release.toString('base64').length / 1024);
 }

@@ -36,7 +36,11 @@ export class Recorder {
   isPaused = false;
 
   hear = (call) => {
-    if (this.isPaused || needsNoPermission(call)) return;
+    if (!this.isPaused) this.note(call);
+  };
+
+  note(call) {
+    if (needsNoPermission(call)) return;
     const input =
       call.service === 'sts' ? stsInput(call.request) : JSON.parse(call.request || '{}');
     if (call.caller === 'admin') {
@@ -50,7 +54,7 @@ export class Recorder {
       const request = { ...caller, ...need, call: `${call.service}:${call.action}` };
       this.#requests.set(JSON.stringify(request), request);
     }
-  };
+  }
 
   /** For the next suite, which has the same queues and tables. */
   restart() {
@@ -62,6 +66,11 @@ export class Recorder {
   /** The role that an access key was issued for, if STS issued it. */
   roleOf(key) {
     return this.#sessions.get(key)?.role;
+  }
+
+  /** Whether it is of a session in which the cell lists for a worker. */
+  isListing(key) {
+    return this.#sessions.get(key)?.tags['outrigger-namespace'] === '_listing';
   }
 
   /** `lines` are the functions' log, which carries their metrics. */
@@ -99,6 +108,7 @@ const orArn = (id, arn) => (id.startsWith('arn:') ? id : arn);
 /** What a call acts on, by the Service Authorization Reference. No resource means `*`. */
 const resourcesOf = {
   sqs: ({ QueueUrl }, arn) => [arn(QueueUrl.split('/').at(-1))],
+  lambda: ({ invoked }) => [invoked],
   sts: ({ RoleArn }) => [RoleArn ?? []].flat(),
   logs: ({ logGroupName }, arn) => [arn(`log-group:${logGroupName}:*`)],
   eks: ({ name }, arn) => [arn(`cluster/${name}`)],
@@ -145,13 +155,13 @@ function attributeContext({ Key = {}, ExpressionAttributeNames: aliases = {}, ..
   };
 }
 
-function needsOf({ service, action, region }, input) {
+function needsOf({ service, action, region, invoked }, input) {
   const [, name] = /^GET \/clusters\/(.*)/.exec(action) ?? [];
   const arn = (path) => `arn:aws:${service}:${region}:${account}:${path}`;
-  const resources = resourcesOf[service]({ ...input, name }, arn);
+  const resources = resourcesOf[service]({ ...input, name, invoked }, arn);
   const keys = Object.keys(input.tags ?? {});
   const actions = [
-    name ? 'DescribeCluster' : action.replace(/Batch$/, ''),
+    name ? 'DescribeCluster' : action.replace(/Batch$/, '').replace(/^Invoke$/, 'InvokeFunction'),
     ...(keys.length > 0 ? ['TagSession'] : []),
   ];
   const context = {

@@ -16,9 +16,13 @@ export function localCell(entries) {
   const cell = new Cell(stack, 'Cell', { name: 'local' });
   for (const { name, grants, access, hub } of entries) {
     const issuer = `arn:aws:iam::${account}:oidc-provider/oidc.example.com`;
-    const outside = { kubeconfig: { secretName: access.secretId }, oidcProviderArn: issuer };
+    const outside = {
+      kubeconfig: access.secretId && { secretName: access.secretId },
+      oidcProviderArn: issuer,
+    };
     cell.addCluster(name, {
       hub,
+      worker: access.type === 'worker',
       grants: grants.map((grant) =>
         Object.fromEntries(Object.entries(grant).filter(([, list]) => list.length > 0)),
       ),
@@ -158,9 +162,14 @@ function identity(id, { Type, Properties = {} }, { account, region }, resolve) {
   const { QueueName, RoleName, Name } = Properties;
   const name = type === 'table' ? table : resolve(QueueName ?? RoleName ?? Name ?? id);
   const logged = /(reconcile|notify|register)Logs/.exec(id)?.[1] ?? name;
+  const job = /(reconcile|notify|register)Function/.exec(id)?.[1];
   const path =
-    { queue: name, eventbus: `event-bus/${name}`, loggroup: `log-group:${logged}:*` }[type] ??
-    `${type}/${name}`;
+    {
+      queue: name,
+      eventbus: `event-bus/${name}`,
+      loggroup: `log-group:${logged}:*`,
+      function: `function:${job}`,
+    }[type] ?? `${type}/${name}`;
   const arn = `arn:aws:${service}:${service === 'iam' ? '' : region}:${account}:${path}`;
   const url = `https://sqs.${region}.amazonaws.com/${account}/${name}`;
   return { name, arn, ref: { queue: url, managedpolicy: arn, topic: arn }[type] ?? name };

@@ -38,6 +38,7 @@ const comparisons = {
 function holds(operator, key, wanted, context) {
   const given = context[key];
   if (operator === 'Null') return String(given === undefined) === String(wanted);
+  if (operator === 'StringNotEquals') return !holds('StringEquals', key, wanted, context);
   const compare = comparisons[operator.replace('ForAllValues:', '')];
   if (!compare) throw new Error(`Unknown condition operator ${operator}`);
   const fits = (value) => listOf(wanted).some((each) => compare(each, value, context));

@@ -35,7 +35,9 @@ export function batchedTable(table: Table, gathering: Pick<Gathering, 'wait'>): 
   const shareQuery = sharedCalls<RowPage>();
 
   return {
-    ...table,
+    getAll: (keys) => table.getAll(keys),
+    deleteIf: (key, expectation) => table.deleteIf(key, expectation),
+    due: (...query) => table.due(...query),
 
     get: async (key) => (await get(key)).find((row) => idOf(row) === idOf(key)),
 

@@ -1,0 +1,112 @@
+import { beforeAll, expect, test } from '@jest/globals';
+import { eventBridge } from '../../../src/local/aws/event-bridge.ts';
+import { Namespace } from '../../support/cluster.ts';
+import { eventually } from '../../support/eventually.ts';
+import { commandsOf, configure, mark } from '../operate/commands.ts';
+
+const names = ['held', 'delayed', 'generated'];
+const containers = [
+  { name: 'c', image: 'i', envFrom: names.map((name) => ({ secretRef: { name } })) },
+];
+const workload = {
+  metadata: { labels: { 'outrigger.dev/rollout': 'true' } },
+  spec: {
+    selector: { matchLabels: { app: 'w' } },
+    template: { metadata: { labels: { app: 'w' } }, spec: { containers } },
+  },
+};
+
+/** Its Secrets as they are, and all of its workload that would roll it. */
+async function snapshotOf(ns) {
+  const { metadata, spec } = await ns.get('Deployment', 'w');
+  const baseline = metadata.annotations['outrigger.dev/rollout-baseline'];
+  return { secrets: (await ns.get('Secret')).items, baseline, spec };
+}
+
+const untilOf = async (ns) =>
+  (await ns.get('ExternalSecret', 'delayed')).status.sources[0].withheld?.until;
+
+export function toStandalone(fleet, carried) {
+  const { operate } = commandsOf(fleet);
+
+  beforeAll(async () => {
+    carried.restore = await configure(fleet, 'west', { propagationDelay: 3600 });
+    const ns = (carried.ns = await fleet.tenant());
+    for (const name of ['held', 'delayed']) {
+      await fleet.put(`west/${name}`, `${mark}-1`);
+      await ns.externalSecret(name, `west/${name}`);
+    }
+    await ns.apply('Password', 'g');
+    const dataFrom = [{ sourceRef: { generatorRef: { kind: 'Password', name: 'g' } } }];
+    await ns.apply('ExternalSecret', 'generated', { spec: { dataFrom } });
+    for (const name of names) await ns.expectReady('ExternalSecret', name);
+    await ns.apply('Deployment', 'w', workload);
+    await operate('hold west/held --cluster west');
+    for (const name of ['held', 'delayed']) await fleet.put(`west/${name}`, `${mark}-2`);
+    await eventually(async () => expect((carried.until = await untilOf(ns))).toBeDefined());
+    await fleet.stack.idle();
+    carried.snapshot = await snapshotOf(ns);
+
+    // From here on, the cluster is served as if there were no cell.
+    fleet.recorder.isPaused = true;
+    const { QueueUrl } = await fleet.sqs.createQueue({ QueueName: 'west-events' });
+    await eventBridge(fleet.stack, fleet.stack.front, QueueUrl).start();
+    carried.values = { eventQueueUrl: QueueUrl };
+    await fleet.stack.move(fleet.cluster('west'), 'standalone', carried.values);
+    await fleet.stack.idle();
+  });
+
+  test('no target is rewritten and no Pod rolled, a hold holds, and a delay runs on', async () => {
+    const { ns, snapshot, until } = carried;
+    expect(await snapshotOf(ns)).toEqual(snapshot);
+    expect(await untilOf(ns)).toBe(until);
+    expect((await ns.get('ExternalSecret', 'held')).status.sources[0].withheld.reason).toBe('Held');
+  });
+
+  test("a delay that is given takes the place of the cell's", async () => {
+    const { ns } = carried;
+    await fleet.stack.move(fleet.cluster('west'), 'standalone', {
+      ...carried.values,
+      propagationDelay: '0s',
+    });
+    await ns.expectData('Secret', 'delayed', { value: `${mark}-2` });
+    expect(await ns.data('Secret', 'held')).toEqual({ value: `${mark}-1` });
+  });
+}
+
+export function backToLambda(fleet, carried) {
+  const { view, operate } = commandsOf(fleet);
+  const lease = () =>
+    new Namespace(fleet.cluster('west'), 'outrigger-system').get('Lease', 'outrigger');
+
+  test('the cell takes on the holds that were placed and lifted without it, and rewrites nothing', async () => {
+    const { ns } = carried;
+    await carried.restore();
+    await operate('unhold west/held --standalone');
+    await ns.expectData('Secret', 'held', { value: `${mark}-2` });
+    await operate('hold west/delayed --standalone');
+    await fleet.put('west/delayed', `${mark}-3`);
+    await fleet.stack.idle();
+    const before = await snapshotOf(ns);
+
+    // The record of calls is held against a cell in which west has a worker. It has the right that this takes.
+    fleet.stack.front.on(
+      'call',
+      (call) => call.action === 'UpdateItem' && fleet.recorder.note(call),
+    );
+    await fleet.stack.move(fleet.cluster('west'), 'lambda');
+    await eventually(
+      async () => expect((await lease()).spec.holderIdentity).toBe('outrigger'),
+      60_000,
+    );
+    await fleet.resync(ns, 'ExternalSecret', 'delayed');
+    await fleet.stack.idle();
+    expect(await snapshotOf(ns)).toEqual(before);
+    expect((await view('status --cluster west --json')).clusters).toMatchObject([
+      { host: 'lambda', holds: [{ source: 'west/delayed', keptForNewClusters: null }] },
+    ]);
+
+    await operate('unhold west/delayed');
+    await ns.expectData('Secret', 'delayed', { value: `${mark}-3` });
+  });
+}
