@@ -51,7 +51,9 @@ async function run(signal: AbortSignal): Promise<Results> {
   say('Cold starts');
   const cold = await coldStart(join(folder, 'cold-start'), quick ? 11 : 31);
   const crds = peerCrds ? [peerCrds] : [];
-  const stack = await startStack({ root: folder, crds, progress: say, signal });
+  // The functions are stopped whenever a standalone process starts, so it need not wait for them.
+  const hosts = { workers: [], electionSettings: { handoverSeconds: 1 } };
+  const stack = await startStack({ ...hosts, root: folder, crds, progress: say, signal });
   try {
     return { machine, coldStart: cold, ...(await measure(stack, { quick, peer, say })) };
   } catch (error) {

@@ -2,6 +2,7 @@ import type { Stack } from '../src/local/stack.ts';
 import { running, type Operator } from './contenders/contender.ts';
 import { outrigger } from './contenders/outrigger.ts';
 import { Peer } from './contenders/peer.ts';
+import { Standalone } from './contenders/standalone.ts';
 import { atDistance } from './distance.ts';
 import type { ByContender, Distant, Results } from './results.ts';
 import { range } from './sample.ts';
@@ -34,7 +35,10 @@ export async function measure(
   const runs = quick ? 1 : 3;
   const own = outrigger(stack);
   const modes = ['peerTuned', 'peerDefault'] as const;
-  const operators = [own, ...(peer ? modes.map((mode) => new Peer(stack, peer, mode)) : [])];
+  const peers = peer ? modes.map((mode) => new Peer(stack, peer, mode)) : [];
+  const operators = [own, ...peers];
+  const standalone = new Standalone(stack);
+  const inOneCluster = [own, standalone, ...peers];
   await own.idle();
   await own.stop();
 
@@ -59,12 +63,17 @@ export async function measure(
     const workload = `First sync ${round + 1} of ${runs}`;
     plan.say(`${workload}: floor`);
     const floor = await bareSync(stack, fleet);
-    rounds.push({ floor, ...(await byEach(workload, (each) => syncAndRemove(stack, each))) });
+    const others = await byEach(workload, (each) => syncAndRemove(stack, each), inOneCluster);
+    rounds.push({ floor, ...others });
   }
 
   const compared = {
     firstSync: byContender(rounds),
-    latency: await byEach('Latency', (each) => latency(stack, each, { rotations: 100, runs })),
+    latency: await byEach(
+      'Latency',
+      (each) => latency(stack, each, { rotations: 100, runs }),
+      inOneCluster,
+    ),
     fanOut: await byEach('Fan-out', (each) => fanOut(stack, each, { readers: 1000, runs })),
     rest: await byEach('At rest', (each) =>
       rest(stack, each, { ...fleet, seconds: 30, intervals: runs }),
@@ -74,7 +83,11 @@ export async function measure(
       return byEach('At a distance', (each) => distant(stack, each), entrants);
     }),
   };
-  return { ...compared, ...(await running(own, () => measureAlone(stack, own, plan))) };
+  const alone = await running(own, () => measureAlone(stack, own, plan));
+  if (quick) return { ...compared, ...alone };
+  plan.say('The memory of a standalone process');
+  const standaloneMiB = await running(standalone, () => Promise.resolve(standalone.peakMiB));
+  return { ...compared, ...alone, standaloneMiB };
 }
 
 type Compared = 'firstSync' | 'latency' | 'fanOut' | 'rest' | 'distant';

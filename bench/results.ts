@@ -34,5 +34,7 @@ export interface Results {
   distant: ByContender<Distant>;
   largeSync?: FirstSync;
   busy?: Busy;
+  /** Its peak, once it has started among the objects of `largeSync` and reconciled them all. */
+  standaloneMiB?: number;
   events?: EventUnits;
 }

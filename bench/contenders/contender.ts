@@ -21,7 +21,7 @@ export interface Followed {
   readersOf(key: string): Reader[];
 }
 
-export type Contender = 'floor' | 'outrigger' | 'peerTuned' | 'peerDefault';
+export type Contender = 'floor' | 'outrigger' | 'standalone' | 'peerTuned' | 'peerDefault';
 
 export interface Operator {
   name: Contender;

@@ -14,6 +14,7 @@ const roles = {
   dynalite: /serve\.ts\0dynamodb/,
   reconcile: /bundles\/reconcile/,
   notify: /bundles\/notify/,
+  standalone: /\/pod-.*\.br\0/,
   watcher: /\/pod-/,
 };
 

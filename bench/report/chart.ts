@@ -7,7 +7,7 @@ interface Panel {
   bars: [title: string, value: number][];
 }
 
-const panel = { width: 440, height: 150 };
+const panel = { width: 440, height: 174 };
 const bar = { left: 110, longest: 260, pitch: 24, height: 16 };
 
 function panelOf<T>(heading: string, results: ByContender<T>, figure: (of: T) => number): Panel {
@@ -42,7 +42,7 @@ function draw({ heading, bars }: Panel, index: number): string[] {
     ...bars.flatMap(([title, value], row) => {
       const top = 42 + row * bar.pitch;
       const width = Math.max(1, Math.round((value / most) * bar.longest));
-      const fill = title === titles.outrigger ? '#0b6bcb' : '#9aa4ae';
+      const fill = [titles.outrigger, titles.standalone].includes(title) ? '#0b6bcb' : '#9aa4ae';
       return [
         `<text x="12" y="${top + 13}">${title}</text>`,
         `<rect x="${bar.left}" y="${top}" width="${width}" height="${bar.height}" fill="${fill}"/>`,

@@ -11,6 +11,7 @@ import type { FanOut } from '../workloads/rotation.ts';
 export const titles: Record<Contender, string> = {
   floor: 'The floor',
   outrigger: 'Outrigger',
+  standalone: 'Standalone',
   peerTuned: 'ESO, tuned',
   peerDefault: 'ESO, defaults',
 };

@@ -1,3 +1,4 @@
+import type { Contender } from '../contenders/contender.ts';
 import { apiWrites } from '../meters/api-calls.ts';
 import { total } from '../meters/tally.ts';
 import type { ByContender, Results } from '../results.ts';
@@ -15,14 +16,18 @@ interface Target {
 const ratio = (a: Figure, b: Figure): Figure => (a === undefined || !b ? undefined : a / b);
 
 /** Ours over the better of the peer's two, where less is better. */
-function overPeer<T>(results: ByContender<T>, figure: (result: T) => number): Figure {
-  const { outrigger, peerTuned, peerDefault } = results;
-  if (!outrigger || !peerTuned || !peerDefault) return undefined;
-  return ratio(figure(outrigger), Math.min(figure(peerTuned), figure(peerDefault)));
+function overPeer<T>(
+  results: ByContender<T>,
+  figure: (result: T) => number,
+  ours: Contender = 'outrigger',
+): Figure {
+  const { [ours]: own, peerTuned, peerDefault } = results;
+  if (!own || !peerTuned || !peerDefault) return undefined;
+  return ratio(figure(own), Math.min(figure(peerTuned), figure(peerDefault)));
 }
 
-function rateOver(other: 'floor' | 'peerTuned', { firstSync }: Results): Figure {
-  const [own, theirs] = [firstSync.outrigger, firstSync[other]];
+function rateOver(other: Contender, { firstSync }: Results, ours: Contender = 'outrigger'): Figure {
+  const [own, theirs] = [firstSync[ours], firstSync[other]];
   return own && theirs && ratio(medianRate(own), medianRate(theirs));
 }
 
@@ -91,6 +96,15 @@ export const targets: Record<string, Target> = {
     of: ({ coldStart }) => ratio(median(coldStart.importMs), median(coldStart.baselineMs)),
   },
   scaleRatio: { bound: ['at most', 1.3], of: scaleRatio },
+  standaloneRatio: {
+    bound: ['at least', 1.5],
+    of: (results) => rateOver('peerTuned', results, 'standalone'),
+  },
+  standaloneLatencyRatio: {
+    bound: ['at most', 1],
+    of: ({ latency }) => overPeer(latency, medianLatency, 'standalone'),
+  },
+  standaloneMiB: { bound: ['at most', 200], of: (results) => results.standaloneMiB },
 };
 
 export function isMet({ bound: [side, limit] }: Target, figure: number): boolean {

@@ -79,7 +79,7 @@ const looksInARow = 3;
 
 /** Waits until nothing is waiting or being handled. `log` is where to look if that never happens. */
 export async function untilIdle(
-  { signal }: Site,
+  { signal }: Pick<Site, 'signal'>,
   backlogs: () => Promise<number>[],
   { timeoutMs, log }: { timeoutMs: number; log: string },
 ): Promise<void> {

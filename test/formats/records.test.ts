@@ -17,11 +17,14 @@ import { Delay, updateDelay } from '../../src/extensions/rollout-policy/delay.ts
 import { Deletions } from '../../src/extensions/rollout-policy/deletion-cap.ts';
 import { clustersOf, hostOf } from '../../src/hosts/cell/cell.ts';
 import { countIfMissed } from '../../src/hosts/cell/missed-events.ts';
+import { isSubscribed } from '../../src/hosts/cell/subscriptions.ts';
 import { dependencyIndex } from '../../src/hosts/cell/tables/dependencies.ts';
 import { RegistryEntry, registryRow } from '../../src/hosts/cell/tables/registry-entry.ts';
 import { Registry } from '../../src/hosts/cell/tables/registry.ts';
 import { MemoryCell, memoryEntry } from '../../src/hosts/memory/cell.ts';
 import { MemoryTable } from '../../src/hosts/memory/table.ts';
+import { readRecord } from '../../src/hosts/mirror/records.ts';
+import { MirroredSettings, settingsIn } from '../../src/hosts/mirror/settings.ts';
 import { ConfigMap } from '../../src/shared/kinds.ts';
 import { ClusterMessage } from '../../src/shared/messages/cluster-message.ts';
 import { NotifyMessage } from '../../src/shared/messages/notify-message.ts';
@@ -78,7 +81,7 @@ test('a field or a type with no fixture is noticed', () => {
 describe('queued messages', () => {
   const { cluster, notify } = fixture('messages');
   notify.push(fixture('expiries-and-events').message, ...fixture('rounds-and-audits').notify);
-  cluster.push(...fixture('rounds-and-audits').cluster);
+  cluster.push(...fixture('rounds-and-audits').cluster, ...fixture('hosts').cluster);
 
   test('open whole', () => {
     expect(cluster.map((each) => readClusterMessage(JSON.stringify(each)).message)).toEqual(
@@ -207,6 +210,9 @@ test("the time of a source's last event is found", async () => {
 
 describe('registry entries', () => {
   const rows = [...fixture('registry'), ...fixture('registry-fleet-wide')];
+  const [first] = rows;
+  const queue = { ...first.queue, arn: `${first.queue.arn}-far` };
+  rows.push({ ...first, name: 'far', sk: 'far', queue, access: fixture('hosts').access });
 
   test.each(vintages)(
     '%s are found by their queues, and written back the same',
@@ -222,6 +228,35 @@ describe('registry entries', () => {
 
   test('have a fixture for each way of access and each field', () => {
     expect(uncovered(RegistryEntry, rows)).toEqual([]);
+  });
+});
+
+describe('what a host keeps in its cluster:', () => {
+  const { settings, state, subscription } = fixture('hosts');
+
+  test('the settings open whole, and have a fixture for each field', () => {
+    const all = { ...settings, overrides: fixture('registry-fleet-wide')[0].orders };
+    const data = Object.entries(all).map(([key, each]) => [key, JSON.stringify(each)]);
+    expect(settingsIn(Object.fromEntries(data), { name: 'outrigger-settings' })).toEqual(all);
+    expect(uncovered(MirroredSettings, [all])).toEqual([]);
+  });
+
+  test('a running delay is found under its key', async () => {
+    const [[key, text]] = Object.entries(state);
+    const { record, ...place } = JSON.parse(text);
+    const kube = {
+      get: async (_, { name }) =>
+        name === `outrigger-state-${key[0]}`
+          ? { apiVersion: 'v1', kind: 'ConfigMap', metadata: stored(name), data: state }
+          : undefined,
+    };
+    const stored = (name) => ({ name, uid: 'u', resourceVersion: '2' });
+    expect(await readRecord(kube, { name: 'outrigger' }, place)).toEqual(record);
+  });
+
+  test("and a worker's subscription is found in the cell", async () => {
+    const topic = subscription.pk.split('#')[2];
+    expect(await isSubscribed(await opened({ ledger: [subscription] }), topic)).toBe(true);
   });
 });
 

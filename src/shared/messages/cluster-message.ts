@@ -86,6 +86,8 @@ const Resync = Common.extend({
   /** With a kind, those still to be listed. `continue` is a place in the first. */
   namespaces: Namespaces.optional(),
   continue: z.string().max(4096).optional(),
+  /** When the snapshot that `continue` is a place in had been taken. */
+  listedAt: z.number().optional(),
   /** Wakes only the keys that have missed something: after a gap in the events, just after that, or as a routine. */
   audit: z.enum(audits).catch('gap').optional(),
   /** For a page of an audit. */

@@ -157,8 +157,9 @@ export class Fleet {
     );
   }
 
+  /** A kubeconfig that cannot be read has none. */
   async hasContext(entry: Entry): Promise<boolean> {
-    return (await this.#contextOf(entry)) !== undefined;
+    return (await this.#contextOf(entry).catch(() => undefined)) !== undefined;
   }
 
   async reach(entry: Entry): Promise<UserCluster> {

@@ -6,6 +6,7 @@ import consul from './consul.ts';
 import contract from './contract.ts';
 import history from './history.ts';
 import parameterStore from './parameter-store.ts';
+import replica from './replica.ts';
 import { callServer, storesOf } from './stores.ts';
 import vaultTokens from './vault-tokens.ts';
 import vault from './vault.ts';
@@ -44,6 +45,7 @@ export default function suite(fleet) {
 
   describe('bad input:', () => badInput(fleet));
   describe('a backend in AWS', () => aws(fleet, tenantOf));
+  describe('a replica', () => replica(fleet, tenantOf));
   describe.each(Object.entries(storesOf(fleet, relays)))('%s', (_, store) =>
     contract(fleet, store, tenantOf),
   );

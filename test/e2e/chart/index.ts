@@ -117,6 +117,28 @@ export default function suite(fleet) {
     );
   });
 
+  test("the functions cannot make a Secret that gets a ServiceAccount's token, though others can", async () => {
+    const [ns] = await fleet.namespaces();
+    const create = (type, ...flags) => {
+      const metadata = { name: 't', annotations: { 'kubernetes.io/service-account.name': 'a' } };
+      const args = ['create', '-f-', '-n', ns.name, '--dry-run=server', '--context=east'];
+      const run = start('kubectl', [...args, ...flags], { env: fleet.stack.env });
+      run.child.stdin.end(JSON.stringify({ apiVersion: 'v1', kind: 'Secret', metadata, type }));
+      return finished(run);
+    };
+    const [token, asFunctions] = [
+      'kubernetes.io/service-account-token',
+      '--as=outrigger-functions',
+    ];
+    await eventually(async () =>
+      expect((await create(token, asFunctions)).output).toContain('Outrigger may not write'),
+    );
+    expect([await create(token), await create('Opaque', asFunctions)]).toMatchObject([
+      { status: 0 },
+      { status: 0 },
+    ]);
+  });
+
   test('a token is minted for no account but those named, and status says what to add', async () => {
     const [ns] = await fleet.namespaces();
     const annotations = { 'eks.amazonaws.com/role-arn': 'arn:aws:iam::123456789012:role/irsa' };

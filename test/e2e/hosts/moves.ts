@@ -18,9 +18,12 @@ const workload = {
 
 /** Its Secrets as they are, and all of its workload that would roll it. */
 async function snapshotOf(ns) {
-  const { metadata, spec } = await ns.get('Deployment', 'w');
-  const baseline = metadata.annotations['outrigger.dev/rollout-baseline'];
-  return { secrets: (await ns.get('Secret')).items, baseline, spec };
+  return eventually(async () => {
+    const { metadata, spec } = await ns.get('Deployment', 'w');
+    const baseline = metadata.annotations['outrigger.dev/rollout-baseline'];
+    expect(baseline).not.toContain('pending');
+    return { secrets: (await ns.get('Secret')).items, baseline, spec };
+  });
 }
 
 const untilOf = async (ns) =>

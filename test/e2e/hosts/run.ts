@@ -68,7 +68,7 @@ export default function run(fleet) {
     await eventually(() => expect(run.output).toContain('Serving'), 60_000);
     const [ns] = await fleet.namespaces(1);
     const { Greeting } = await import('../../../examples/minimal.ts');
-    await ns.apply(Greeting, 'g', { spec: { to: 'you' } });
+    await ns.apply(Greeting, 'g', { spec: { name: 'you' } });
     const text = async () => Object.values((await ns.data('ConfigMap', 'g')) ?? {}).join();
     await eventually(async () => expect(await text()).toContain('Hello'));
 

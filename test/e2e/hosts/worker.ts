@@ -9,7 +9,7 @@ import { commandsOf, emptyLedger, mark } from '../operate/commands.ts';
 export default function worker(fleet) {
   const { view, operate } = commandsOf(fleet);
   /** With no way to any cluster. */
-  const blind = { KUBECONFIG: '/dev/null' };
+  const blind = { KUBECONFIG: '/no/kubeconfig' };
   const west = () => fleet.cluster('west');
   const isConnected = async () =>
     (await metricsOf(west().installation.pods[0])).get('cell_connected');
@@ -118,7 +118,10 @@ export default function worker(fleet) {
       )
       .filter(({ caller }) => !fleet.recorder.isListing(caller));
     expect(heard.some(({ response }) => response.includes('west/found'))).toBe(true);
-    expect(heard.filter(({ response }) => /only-there|held-there/.test(response))).toEqual([]);
+    expect(heard.filter(({ response }) => response.includes('only-there'))).toEqual([]);
+    // It may read this one, and so finds it in a listing. That east reads it is no news of its own.
+    const told = heard.filter(({ request }) => !request.includes('"call":"list"'));
+    expect(told.filter(({ response }) => response.includes('held-there'))).toEqual([]);
 
     await inWest.externalSecret('db', 'shared/held-there');
     await inWest.expectData('Secret', 'db', { value: `${mark}-1` });

@@ -36,7 +36,8 @@ async function inProcess(args, { env }) {
 export function commandsOf(fleet, { spawned = false } = {}) {
   const as = (person) => async (line, more) => {
     const args = typeof line === 'string' ? line.split(' ') : line;
-    const env = { ...fleet.stack.env, AWS_ACCESS_KEY_ID: person, ...more };
+    const all = { ...fleet.stack.env, AWS_ACCESS_KEY_ID: person, ...more };
+    const env = Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));
     const run = await (spawned ? outrigger : inProcess)(args, { env });
     expect(run.stdout + run.stderr).not.toContain(mark);
     const isJson = args.includes('--json') && args[0] !== 'logs' && run.stdout;

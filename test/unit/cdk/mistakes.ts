@@ -53,6 +53,7 @@ export default function mistakes() {
     ['Add a cluster once', 'again', { eksClusterName: 'first' }],
     ['not its ARN', 'a', { eksClusterName: 'arn:aws:eks:eu-west-1:111111111111:cluster/a' }],
     ['Give 2 to 1000', 'a', { maxConcurrency: 1 }],
+    ['A hub cannot have a worker', 'a', { hub: true, worker: true }],
     ['such as 30m', 'a', { propagationDelay: '30' }],
     ['Give up to 72h', 'a', { propagationDelay: '73h' }],
     ['Give more than 0', 'a', { deletionCap: { window: '0s' } }],

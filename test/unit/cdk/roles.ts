@@ -47,7 +47,7 @@ export default function roles() {
     all = new Deployment(app);
   });
 
-  test("no function's own role can read a secret or a parameter, or write to the registry but one", () => {
+  test("no function's own role can read a secret or a parameter, and only one can register a cluster", () => {
     const [{ arn: registry }] = all.resources.filter(({ arn }) => arn.endsWith('-registry'));
     for (const name of ['reconcile', 'notify', 'register']) {
       const { Role } = all.functionNamed(name);
@@ -60,6 +60,14 @@ export default function roles() {
         name === 'register' ? ['dynamodb:PutItem', 'dynamodb:BatchWriteItem'] : [],
       );
     }
+    const updates = (attribute) =>
+      may(all.functionNamed('reconcile').Role, 'dynamodb:UpdateItem', registry, {
+        'dynamodb:Attributes': ['pk', 'sk', attribute],
+      });
+    expect(['orders', 'digestKey', 'grants', 'access'].filter(updates)).toEqual([
+      'orders',
+      'digestKey',
+    ]);
   });
 
   test('a watcher may send to its own queue, and nothing else', () => {

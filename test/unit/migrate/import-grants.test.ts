@@ -98,3 +98,24 @@ test('grants that cannot be told without the store are a fault', async () => {
   expect(grants()).toEqual({ grants: [] });
   expect(faults).toEqual([expect.stringContaining('Give the file of the store aws too')]);
 });
+
+test.each([
+  ['http://vault.vault.svc:8200', true],
+  ['https://vault.vault.svc.cluster.local', true],
+  ['http://vault:8200', true],
+  ['https://vault.example.com', false],
+  ['https://svc.example.com', false],
+  ['http://localhost:8200', false],
+])(
+  'a Vault at %s is imported and granted, with a note on a worker: %s',
+  async (server, isNoted) => {
+    const auth = { tokenSecretRef: { name: 'vault', key: 'token' } };
+    const vault = eso('SecretStore', 'vault', {
+      provider: { vault: { server, path: 'kv', auth } },
+    });
+    const spec = { secretStoreRef: { name: 'vault' }, dataFrom: [extract('db')] };
+    const { faults, notes, grants } = await imported([vault, eso('ExternalSecret', 'db', spec)]);
+    expect([faults, grants().grants]).toMatchObject([[], [{ servers: [server] }]]);
+    expect(notes.filter((note) => note.includes('needs a worker'))).toHaveLength(Number(isNoted));
+  },
+);

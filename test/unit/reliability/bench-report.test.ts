@@ -36,6 +36,7 @@ test('what a run has not measured is null', () => {
     ...{ ledgerCallsPerObject: 0, churnInvocations: 4, neighbourRatio: 1.5, burstReconciles: 11 },
     ...{ fanOutRatio: null, peerRatio: null, peerLatencyRatio: null, restCallRatio: null },
     ...{ busyLatencyRatio: null, watcherMiB100k: null, scaleRatio: null },
+    ...{ standaloneRatio: null, standaloneLatencyRatio: null, standaloneMiB: null },
   });
 });
 
@@ -43,8 +44,13 @@ test('a ratio is to the better of the peer, and the scale is the worse of time a
   const resting = (count) => ({ intervals: 2, usage: reads(count) });
   const figures = figuresOf({
     ...quick,
-    firstSync: { ...quick.firstSync, peerTuned: syncs(20), peerDefault: syncs(80) },
-    latency: { ...quick.latency, peerTuned: [[40]], peerDefault: [[10]] },
+    firstSync: {
+      ...quick.firstSync,
+      peerTuned: syncs(20),
+      peerDefault: syncs(80),
+      standalone: syncs(5),
+    },
+    latency: { ...quick.latency, peerTuned: [[40]], peerDefault: [[10]], standalone: [[5]] },
     fanOut: { ...quick.fanOut, peerTuned: syncs(4), peerDefault: syncs(2) },
     rest: { ...quick.rest, peerTuned: resting(2000), peerDefault: resting(400) },
     largeSync: { objects: 10_000, seconds: 110, usage: reads(15_000) },
@@ -56,6 +62,8 @@ test('a ratio is to the better of the peer, and the scale is the worse of time a
       restCallRatio: 0.01,
       scaleRatio: 1.5,
       fanOutRatio: 0.5,
+      standaloneRatio: 4,
+      standaloneLatencyRatio: 0.5,
     },
   });
 });

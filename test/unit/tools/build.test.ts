@@ -111,6 +111,7 @@ test.concurrent(
     const watcher = readFileSync(join(cwd, 'out/bundles/watcher/index.mjs'), 'utf8');
     expect(ofKind(objects, 'ConfigMap')[0].data['index.mjs'] === watcher).toBe(true);
     expect(readdirSync(join(cwd, 'out/bundles'))).toEqual([
+      'controller',
       'notify',
       'reconcile',
       'register',

@@ -14,6 +14,7 @@ import {
 } from '../../support/programs/helm.ts';
 
 const image = { image: 'mine:1' };
+const gatewayArn = 'arn:aws:lambda:eu-west-1:123456789012:function:reconcile:worker_cell_east';
 const renderWith = (values) => render('chart', { queueUrl, watcher: image, ...values });
 const resourcesOf = (objects) =>
   ofKind(objects, '(Cluster)?Role').flatMap(({ rules }) =>
@@ -62,6 +63,26 @@ test("with a role, the watcher gets a token for STS where the SDK looks, and no 
   expect(ofKind(objects, 'NetworkPolicy')[0].spec.egress.filter(({ to }) => to)).toEqual([]);
 });
 
+test.each([
+  ['worker', { gatewayArn }, { OUTRIGGER_GATEWAY_ARN: gatewayArn, OUTRIGGER_QUEUE_URL: queueUrl }],
+  [
+    'standalone',
+    { queueUrl: '', standalone: { cluster: 'edge' } },
+    { OUTRIGGER_STANDALONE: expect.stringContaining('"grants":[]') },
+  ],
+])(
+  "as a %s, it runs one Pod, and binds no role to the functions' user",
+  async (host, values, env) => {
+    const objects = await renderWith({ host, controller: image, ...values });
+    expect(ofKind(objects, 'Deployment')).toMatchObject([
+      { metadata: { name: 'outrigger-controller' } },
+    ]);
+    expect(environmentOf(objects)).toMatchObject(env);
+    const subjects = ofKind(objects, '(Cluster)?RoleBinding').flatMap((each) => each.subjects);
+    expect([...new Set(subjects.map(({ name }) => name))]).toEqual(['outrigger-controller']);
+  },
+);
+
 test('names that YAML would take for numbers or booleans stay names', async () => {
   const namespaces = ['123', 'no', '1e3'];
   const objects = await renderWith({ name: 'on', namespaces, tokenAccounts: ['*/0'] });
@@ -106,6 +127,9 @@ test.each([
   [{ tokenAccounts: ['team/*'] }, 'must name one ServiceAccount'],
   [{ tokenAccounts: ['a/app'], namespaces: ['b'] }, 'a is not among the namespaces'],
   [{ namespaces: ['Team'] }, '/namespaces/0'],
+  [{ host: 'worker' }, 'gatewayArn is not set'],
+  [{ host: 'standalone' }, 'standalone.cluster is not set'],
+  [{ host: 'worker', gatewayArn }, "does not hold the app's code"],
   [{ queueURL: queueUrl }, 'queueURL'],
 ])('the values %j are refused: %s', (values, message) =>
   expect(renderWith(values)).rejects.toThrow(message),

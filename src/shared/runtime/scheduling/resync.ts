@@ -74,13 +74,15 @@ interface PageResult {
   woken: number;
   /** Where the list goes on. */
   token?: string;
+  listedAt?: number;
   last?: string;
 }
 
-function following(page: Resync, { token, last }: PageResult): Resync | undefined {
+function following(page: Resync, { token, listedAt, last }: PageResult): Resync | undefined {
   const { namespaces = [], progress } = page;
   const after = token ? (last ?? progress?.after) : undefined;
-  const next = { ...page, continue: token, progress: progress && { ...progress, after } };
+  const place = { continue: token, listedAt: token ? listedAt : undefined };
+  const next = { ...page, ...place, progress: progress && { ...progress, after } };
   if (token) return next;
   return namespaces.length > 1 ? { ...next, namespaces: namespaces.slice(1) } : undefined;
 }
@@ -97,7 +99,8 @@ async function wakePage(
   const last = items?.at(-1);
   const result = { listed: items?.length ?? 0, token, last: last && refText(last) };
   if (!items) return { ...result, woken: 0 };
-  const at = host.clock.now();
+  // All pages are of one snapshot, so the keys of a later page may share the readings of an earlier one.
+  const at = page.listedAt ?? host.clock.now();
   const wakeOf = (ref: ObjectRef, live?: LiveMeta): Wake => ({
     ...{ v: 1, type: 'wake', object: keyOf(kind, ref) },
     ...(live && { version: objectVersion(live), at }),
@@ -110,7 +113,7 @@ async function wakePage(
       )
     : items.map((live) => wakeOf(live, live));
   await host.queue.add(wakes);
-  return { ...result, woken: wakes.length };
+  return { ...result, woken: wakes.length, listedAt: at };
 }
 
 /** With no items, the list told nothing. */
