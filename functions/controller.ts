@@ -13,6 +13,7 @@ import { providers as bundled } from '../src/providers/index.ts';
 import { changeReader, providersOf } from '../src/providers/lookup.ts';
 import type { Transport } from '../src/shared/kube/transport.ts';
 import { jsonVariable, readEnvironment } from '../src/shared/util/environment.ts';
+import { systemClock } from '../src/shared/util/system.ts';
 import { summaryFor } from '../src/tools/fleet/summary.ts';
 import { podTransport, runPod } from '../src/watcher/pod.ts';
 
@@ -25,7 +26,7 @@ function worker(): Host {
   const env = readEnvironment(
     Waiting.extend({ OUTRIGGER_QUEUE_URL: z.url(), OUTRIGGER_GATEWAY_ARN: z.string() }),
   );
-  const cell = new CellClient(lambdaInvoker(env.OUTRIGGER_GATEWAY_ARN));
+  const cell = new CellClient(lambdaInvoker(env.OUTRIGGER_GATEWAY_ARN), systemClock);
   const inbox = sqsInbox(env.OUTRIGGER_QUEUE_URL, env.OUTRIGGER_RECEIVE_SECONDS);
   listing.relay = async (request, signal) =>
     ListingPage.parse(await cell.call('list', request, signal));

@@ -43,6 +43,8 @@ export function createPodRole(
       namespace,
       serviceAccount,
       roleArn: role.roleArn,
+      // They are transitive, so every role that a backend names would have to allow them.
+      disableSessionTags: plan.worker || undefined,
     });
   }
   if (place.account !== home.account) {
@@ -56,7 +58,7 @@ export function createPodRole(
 }
 
 function principalOf(
-  { place, reach, oidcProviderArn, installation }: ClusterPlan,
+  { place, reach, oidcProviderArn, installation, worker }: ClusterPlan,
   serviceAccount: string,
 ): iam.IPrincipal {
   if (oidcProviderArn !== undefined) {
@@ -68,15 +70,15 @@ function principalOf(
       },
     });
   }
-  const clusterName = 'eks' in reach ? reach.eks : '';
+  const clusterArn = place.arn('eks', `cluster/${'eks' in reach ? reach.eks : ''}`);
   const StringEquals = {
-    'aws:RequestTag/eks-cluster-arn': place.arn('eks', `cluster/${clusterName}`),
+    'aws:RequestTag/eks-cluster-arn': clusterArn,
     'aws:RequestTag/kubernetes-namespace': installation.namespace,
     'aws:RequestTag/kubernetes-service-account': serviceAccount,
   };
-  return new iam.ServicePrincipal('pods.eks.amazonaws.com', {
-    conditions: { StringEquals },
-  }).withSessionTags();
+  // With no tags, only the association names the ServiceAccount.
+  const conditions = worker ? { ArnEquals: { 'aws:SourceArn': clusterArn } } : { StringEquals };
+  return new iam.ServicePrincipal('pods.eks.amazonaws.com', { conditions }).withSessionTags();
 }
 
 /** What `reconcile` reaches the API server as. The chart's RBAC says what it may do there. */
@@ -117,13 +119,7 @@ export function createAccessRole(
   return { ...common, type: 'kubeconfig', secretId: secretName };
 }
 
-type Trust = Partial<Record<'StringEquals' | 'StringNotEquals', object>> & { tags?: string[] };
-
-/** They are transitive, so they come along when a Pod's role assumes another. */
-const podIdentityTags = [
-  ...['eks-cluster-arn', 'eks-cluster-name', 'kubernetes-namespace'],
-  ...['kubernetes-service-account', 'kubernetes-pod-name', 'kubernetes-pod-uid'],
-];
+type Trust = Partial<Record<'StringEquals' | 'StringNotEquals', object>>;
 
 /** What `reconcile` or a worker reads a cluster's keys as. IAM checks each read against the grants again. Returns its ARN. */
 export function createReaderRole({ home, names }: CellParts, plan: ClusterPlan): string {
@@ -149,17 +145,13 @@ export function createReaderRole({ home, names }: CellParts, plan: ClusterPlan):
     return policy;
   });
   const roleName = names.role('reader', name);
-  const trusted = (
-    who: Place,
-    role: string,
-    { tags = [], ...conditions }: Trust,
-  ): iam.PrincipalBase =>
+  const trusted = (who: Place, role: string, conditions: Trust): iam.PrincipalBase =>
     roleIn(who.account, who.roleArn(role))
       .withConditions({
         ...conditions,
         StringEquals: { [`aws:RequestTag/${clusterTag}`]: name, ...conditions.StringEquals },
         Null: { [`aws:RequestTag/${namespaceTag}`]: 'false' },
-        'ForAllValues:StringEquals': { 'aws:TagKeys': [clusterTag, namespaceTag, ...tags] },
+        'ForAllValues:StringEquals': { 'aws:TagKeys': [clusterTag, namespaceTag] },
       })
       .withSessionTags();
   // With a worker, the cell may only list names, and the worker may do all but that.
@@ -175,7 +167,7 @@ export function createReaderRole({ home, names }: CellParts, plan: ClusterPlan):
     managedPolicies,
   });
   if (plan.worker && assumeRolePolicy) {
-    const worker = { StringNotEquals: listing, tags: podIdentityTags };
+    const worker = { StringNotEquals: listing };
     trusted(plan.place, names.role('worker', name), worker).addToAssumeRolePolicy(assumeRolePolicy);
   }
   return secretsPlace.roleArn(roleName);

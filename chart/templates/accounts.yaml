@@ -2,7 +2,8 @@ apiVersion: v1
 kind: ServiceAccount
 {{ include "outrigger.metadata" (list $ (include "outrigger.part" .) .Release.Namespace) }}
 automountServiceAccountToken: false
-{{- if and .Values.functions.createServiceAccount (eq (include "outrigger.host" .) "lambda") }}
+{{- /* Standalone keeps it, with no rights, or the cell's kubeconfig would not work after a move back. */}}
+{{- if and .Values.functions.createServiceAccount (ne (include "outrigger.host" .) "worker") }}
 ---
 apiVersion: v1
 kind: ServiceAccount

@@ -5,6 +5,8 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import type { MirroredSettings } from '../hosts/mirror/settings.ts';
+import { rolloutPolicyAsGiven } from '../hosts/standalone/config.ts';
 import { KubeError } from '../shared/kube/errors.ts';
 import { nameOfApp } from '../tools/build/app-name.ts';
 import { buildWithController } from '../tools/build/build-app.ts';
@@ -53,7 +55,7 @@ export async function run(options: RunOptions): Promise<void> {
   const scratch = await mkdtemp(join(tmpdir(), 'outrigger-'));
   try {
     const prepare = await preparer(file, scratch, options, signal);
-    const untilStopped: NextSave = async () => void (await once(signal, 'abort'));
+    const untilStopped: NextSave = () => once(signal, 'abort').then(() => undefined);
     // The watch begins first, or a save made during the first build would be missed.
     await (options.watch
       ? watchApp(file, (next) => serve(prepare, next, signal))
@@ -102,19 +104,8 @@ async function preparer(
   const lease = { namespace: options.namespace, name: await nameOfApp(file, options.name) };
   const { name: context } = await logIn(options.context);
   const cluster = new RunCluster(lastingTransport(context), lease, signal);
-  if (!options.takeOver) await cluster.refuseIfServed(context);
-  const known = await cluster.knownName();
-  const name =
-    options.cluster ?? (given.cluster || known) ?? asLabel(context.replace(/.*[/@]/, ''));
-  if (known !== undefined && name !== known)
-    throw new InputError(
-      `The cluster has been served as ${known}, and its objects know it so. Give that name, or none.`,
-    );
-  const config = {
-    ...given,
-    cluster: name,
-    ...(options.queue && { eventQueueUrl: options.queue }),
-  };
+  await cluster.refuseIfServed(context, options.takeOver === true);
+  const config = configOf(given, options, context, await cluster.lastSettings());
 
   return async () => {
     const app = await buildWithController(file, signal, optional);
@@ -133,6 +124,26 @@ async function preparer(
         OUTRIGGER_TAKE_OVER: String(options.takeOver ?? false),
         OUTRIGGER_PORT: String(options.port ?? 0),
       });
+  };
+}
+
+function configOf(
+  given: Record<string, unknown>,
+  { cluster, queue, takeOver }: RunOptions,
+  context: string,
+  last: MirroredSettings['standalone'],
+): object {
+  const name = cluster ?? (given.cluster || last?.name) ?? asLabel(context.replace(/.*[/@]/, ''));
+  if (last && name !== last.name)
+    throw new InputError(
+      `The cluster has been served as ${last.name}, and its objects know it so. Give that name, or none.`,
+    );
+  return {
+    // What the last host was withholding must not be let go.
+    ...(takeOver && last && rolloutPolicyAsGiven(last)),
+    ...given,
+    cluster: name,
+    ...(queue && { eventQueueUrl: queue }),
   };
 }
 

@@ -45,6 +45,10 @@ export class SharedReads<V> {
     }
     // Whoever waited with this reader may have begun a newer one.
     if (this.#entries.get(id)?.result !== entry?.result) return this.read(id, freshness, read);
+    return this.#readAndKeep(id, read);
+  }
+
+  async #readAndKeep(id: string, read: () => Promise<Result<V>>): Promise<Result<V>> {
     this.#dropStale();
     const own = { begun: this.#clock.now(), result: read() };
     this.#entries.set(id, own, { size: entryBytes });

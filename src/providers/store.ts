@@ -67,8 +67,13 @@ export interface Store {
   readOld?(ref: SourceRef, shownVersion: string, signal: AbortSignal): Promise<Stored | undefined>;
   /** The version that was current at a time, in milliseconds since the epoch. */
   versionAt?(ref: SourceRef, time: number, signal: AbortSignal): Promise<string | undefined>;
-  /** Whether it is certain that one version was made after another. */
-  isLater?(ref: SourceRef, version: string, than: string, signal: AbortSignal): Promise<boolean>;
+  /** Whether it is certain that a version was made after another, and after a reader took that one. */
+  isLater?(
+    ref: SourceRef,
+    version: string,
+    than: { version: string; since: number },
+    signal: AbortSignal,
+  ): Promise<boolean>;
   /** The stage or label that a ref follows, empty for the current value. Default: the ref's version. */
   trackOf?(ref: SourceRef): string;
   tags?(ref: SourceRef, signal: AbortSignal): Promise<Tags | undefined>;

@@ -23,8 +23,9 @@ import { RegistryEntry, registryRow } from '../../src/hosts/cell/tables/registry
 import { Registry } from '../../src/hosts/cell/tables/registry.ts';
 import { MemoryCell, memoryEntry } from '../../src/hosts/memory/cell.ts';
 import { MemoryTable } from '../../src/hosts/memory/table.ts';
-import { readRecord } from '../../src/hosts/mirror/records.ts';
-import { MirroredSettings, settingsIn } from '../../src/hosts/mirror/settings.ts';
+import { lastFromCell } from '../../src/hosts/mirror/from-cell.ts';
+import { readRecord, restoreRecords } from '../../src/hosts/mirror/records.ts';
+import { MirroredSettings, settingsIn, SettingsMirror } from '../../src/hosts/mirror/settings.ts';
 import { ConfigMap } from '../../src/shared/kinds.ts';
 import { ClusterMessage } from '../../src/shared/messages/cluster-message.ts';
 import { NotifyMessage } from '../../src/shared/messages/notify-message.ts';
@@ -236,22 +237,44 @@ describe('what a host keeps in its cluster:', () => {
 
   test('the settings open whole, and have a fixture for each field', () => {
     const all = { ...settings, overrides: fixture('registry-fleet-wide')[0].orders };
-    const data = Object.entries(all).map(([key, each]) => [key, JSON.stringify(each)]);
-    expect(settingsIn(Object.fromEntries(data), { name: 'outrigger-settings' })).toEqual(all);
+    expect(settingsIn(asData(all), { name: 'outrigger-settings' })).toEqual(all);
     expect(uncovered(MirroredSettings, [all])).toEqual([]);
   });
 
-  test('a running delay is found under its key', async () => {
-    const [[key, text]] = Object.entries(state);
-    const { record, ...place } = JSON.parse(text);
-    const kube = {
-      get: async (_, { name }) =>
-        name === `outrigger-state-${key[0]}`
-          ? { apiVersion: 'v1', kind: 'ConfigMap', metadata: stored(name), data: state }
-          : undefined,
+  const lease = { name: 'outrigger' };
+  const digestKey = 'k'.repeat(32);
+  const asData = (sections) =>
+    Object.fromEntries(Object.entries(sections).map(([key, each]) => [key, JSON.stringify(each)]));
+  const clusterWith = (objects) => ({
+    get: async ({ kind }, { name }) => {
+      const [metadata, data] = [{ name, uid: 'u', resourceVersion: '2' }, objects[name]];
+      return data && { apiVersion: 'v1', kind, metadata, data };
+    },
+  });
+
+  test("a cell's grants count for a worker that is cut off, unless they have been edited", async () => {
+    const lastOf = (cell) => {
+      const key = { key: btoa(digestKey) };
+      const objects = { 'outrigger-settings': asData({ cell }), 'outrigger-digest-key': key };
+      return lastFromCell(new SettingsMirror(clusterWith(objects), lease));
     };
-    const stored = (name) => ({ name, uid: 'u', resourceVersion: '2' });
-    expect(await readRecord(kube, { name: 'outrigger' }, place)).toEqual(record);
+    expect((await lastOf(settings.cell)).settings.grants).toEqual(settings.cell.grants);
+    const grants = [{ ...settings.cell.grants[0], servers: ['https://example.com'] }];
+    expect(await lastOf({ ...settings.cell, grants })).toBeUndefined();
+  });
+
+  test('a running delay is found under its key, and restored unless it has been edited', async () => {
+    const [[key, text]] = Object.entries(state);
+    const { record, type, owner, name } = JSON.parse(text);
+    const kubeWith = (text) => clusterWith({ [`outrigger-state-${key[0]}`]: { [key]: text } });
+    expect(await readRecord(kubeWith(text), lease, { type, owner, name })).toEqual(record);
+    const restored = async (text) => {
+      const host = await opened({});
+      await restoreRecords({ kube: kubeWith(text), lease, digestKey }, host.state);
+      return host.state.collection(Delay, type, owner).get(name);
+    };
+    expect(await restored(text)).toEqual(Delay.parse(record));
+    expect(await restored(text.replace('"kept":"1', '"kept":"3'))).toBeUndefined();
   });
 
   test("and a worker's subscription is found in the cell", async () => {

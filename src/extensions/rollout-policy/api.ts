@@ -26,6 +26,8 @@ export function rolloutPolicyOf(ctx: object): RolloutPolicy {
 export interface SupplyOptions extends ReadOptions {
   /** The revision that the reader was last given. It keeps that while a newer one is withheld. */
   had?: string;
+  /** When it was given that. */
+  hadSince?: string;
   /** The reader is making its target anew. Only a hold then keeps it at `had`, and a delay does not. */
   isRemade?: boolean;
   /** The reader's sync windows are closed, so it keeps `had` unless the latest was pushed. */

@@ -29,7 +29,7 @@ export function overridesAbout(overrides: Overrides, locations: ReadonlySet<stri
       .values()
       .some((each) => each.startsWith(backend) && each.endsWith(`/${source.replace(/^\//, '')}`));
   const holds = overrides.holds
-    .filter((hold) => hold.kept.length === 0 || hold.kept.some(isRead) || isNamed(hold))
+    .filter((hold) => hold.kept.some(isRead) || isNamed(hold))
     .map((hold) => ({ ...hold, kept: hold.kept.filter(isRead), keptForNewClusters: null }));
   return { ...overrides, holds, pushes: overrides.pushes.filter(isRead) };
 }

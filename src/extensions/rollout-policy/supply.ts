@@ -23,8 +23,7 @@ export async function supply<V>(
 
   const { had, isRemade = false } = options;
   const latest = revisionOf(location, reading, run.host.cluster.digestKey);
-  if (reading?.mayLag && had !== undefined && had !== latest)
-    await refuseEarlier(history.isLater?.(ref, latest, had, run.signal), ref);
+  if (reading?.mayLag) await refuseEarlier(run, history, { ref, latest }, options);
   const versionAt = async (time: number): Promise<string | undefined> =>
     reading?.content ? undefined : history.versionAt?.(ref, time, run.signal);
   const sighting = { location, key: ref.key, track: history.trackOf(ref), latest, had, versionAt };
@@ -35,13 +34,17 @@ export async function supply<V>(
 }
 
 async function refuseEarlier(
-  isLater: Promise<boolean> | undefined,
-  { key }: SourceRef,
+  { signal }: Run,
+  history: History<unknown>,
+  { ref, latest }: { ref: SourceRef; latest: string },
+  { had, hadSince = '' }: SupplyOptions,
 ): Promise<void> {
-  if (await isLater) return;
+  if (had === undefined || had === latest) return;
+  const than = { version: had, since: Date.parse(hadSince) || 0 };
+  if (await history.isLater?.(ref, latest, than, signal)) return;
   throw new RetryableError(
     'BackendUnavailable',
-    `The backend does not answer, and its replica of ${key} may be older than the target. It will be tried again.`,
+    `The backend does not answer, and its replica of ${ref.key} may be older than the target. It will be tried again.`,
   );
 }
 

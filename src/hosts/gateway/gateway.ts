@@ -106,7 +106,7 @@ export async function answerWorker(
   try {
     const { call, input } = Request.parse(request);
     const work = async (): Promise<unknown> =>
-      run(call, await callerOf(parts, cluster, deadline), input);
+      run(call, handlers[call], await callerOf(parts, cluster, deadline), input);
     return { output: await untilAborted(deadline.end, work) };
   } catch (error) {
     log.warn("A worker's call failed", { cluster, ...loggable(error) });
@@ -119,11 +119,12 @@ export async function answerWorker(
 /** The output's schema drops whatever else a handler has returned. */
 async function run<Name extends CallName>(
   name: Name,
+  handler: Handlers[Name],
   caller: Caller,
   input: unknown,
 ): Promise<unknown> {
   const [Input, Output] = calls[name];
-  const output = await handlers[name](caller, Input.parse(input) as InputOf<Name>);
+  const output = await handler(caller, Input.parse(input) as InputOf<Name>);
   return Output.parse(output ?? {});
 }
 

@@ -1,7 +1,8 @@
+import { expiriesOf } from '../../extensions/placement/records.ts';
 import { KubeClient } from '../../shared/kube/client.ts';
 import { loggable } from '../../shared/kube/errors.ts';
 import type { Host } from '../../shared/runtime/ports.ts';
-import { sleep } from '../../shared/util/waiting.ts';
+import { finishAll, sleep } from '../../shared/util/waiting.ts';
 import type { Cell } from '../cell/cell.ts';
 import type { Serve } from '../cell/consumer.ts';
 import { Fence } from '../cell/fence.ts';
@@ -26,16 +27,25 @@ export function mirroring(cell: Cell): Serve {
     const warn = (error: unknown): void => log.warn('Cannot keep the mirror', loggable(error));
     const kube = new KubeClient(transport, deadline.report);
     const side = sideOf(cell, host, entry);
-    const mirrorSettings = (): Promise<unknown> =>
-      mirrorCell(new SettingsMirror(kube, cluster.lease), side);
+    const { lease, digestKey } = cluster;
+    const settings = new SettingsMirror(kube, lease);
 
     const served = fence.around(host, transport, deadline, async () => {
       log.info('Taking the cluster back from a process');
       records.forget();
-      await restoreRecords(kube, cluster.lease, host.state);
-      await mirrorSettings();
+      const lastKey = (await settings.digestKey()) ?? digestKey;
+      await restoreRecords({ kube, lease, digestKey: lastKey }, host.state);
+      await mirrorCell(settings, side);
     });
-    const saveNow = records.saver(new KubeClient(served.transport, deadline.report), cluster.lease);
+    const fenced = new KubeClient(served.transport, deadline.report);
+    const saveNow = records.saver({ kube: fenced, lease, digestKey });
+    // A delay is saved whenever it is used, but an expiry only once.
+    const saveExpiries = async (): Promise<void> => {
+      records.forget();
+      const all = [...(await expiriesOf(host).all())];
+      const place = { type: 'expiries', owner: undefined };
+      await finishAll(all.map(([name, record]) => saveNow({ ...place, name }, record)));
+    };
     const save: Save = async (...change) => {
       const saved = new AbortController();
       void saveNow(...change)
@@ -50,7 +60,8 @@ export function mirroring(cell: Cell): Serve {
         ...served.lease,
         async renew() {
           const renewed = await served.lease.renew();
-          if (renewed) await mirrorSettings().catch(warn);
+          if (renewed)
+            await finishAll<unknown>([mirrorCell(settings, side), saveExpiries()]).catch(warn);
           return renewed;
         },
       },
@@ -63,11 +74,20 @@ function sideOf(cell: Cell, { dependencies }: Host, first: RegistryEntry): CellS
   const isRead = async (topic: string): Promise<boolean> =>
     (await dependencies.page(topic, { limit: 1, mayLag: true })).items.length > 0;
   return {
-    read: async (locations) => ({
-      settings: settingsOf(entry),
-      digestKey: entry.digestKey,
-      overrides: await overridesFor(entry, locations, isRead),
-    }),
+    async read(locations) {
+      const own = await overridesFor(entry, locations, isRead);
+      // No cluster that answered reads these, so this one may. Only a worker can tell, by its subscriptions.
+      const byName = (entry.orders?.holds ?? []).filter(({ kept }) => kept.length === 0);
+      const holds = [
+        ...own.holds.filter((hold) => !byName.some(({ source }) => source === hold.source)),
+        ...byName,
+      ];
+      return {
+        settings: settingsOf(entry),
+        digestKey: entry.digestKey,
+        overrides: { ...own, holds },
+      };
+    },
     async inherit(inheritance) {
       entry = await inherit(cell, entry.name, inheritance);
     },

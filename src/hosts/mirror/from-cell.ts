@@ -7,8 +7,8 @@ import {
   OverrideChanges,
 } from '../../extensions/rollout-policy/handover.ts';
 import type { Overrides } from '../../extensions/rollout-policy/overrides.ts';
-import { digest } from '../../shared/util/digest.ts';
 import { CellSettings, type MirroredSettings, type SettingsMirror } from './settings.ts';
+import { signatureOf } from './signature.ts';
 
 /** What a cell takes on from the host that served a cluster before it. */
 export const Inheritance = OverrideChanges.extend({
@@ -26,7 +26,7 @@ export interface FromCell {
 export interface CellSide {
   /** The overrides are those about what the cluster reads, and about these locations. */
   read(locations: readonly string[]): Promise<FromCell>;
-  inherit(inheritance: Inheritance): Promise<void>;
+  inherit(inheritance: Inheritance): Promise<unknown>;
 }
 
 /** Only for whoever holds the Lease, or is about to take it from a host that has gone. */
@@ -42,11 +42,20 @@ export async function mirrorCell(mirror: SettingsMirror, cell: CellSide): Promis
     }
     const { settings, overrides } = current;
     ({ digestKey } = current);
-    const keyId = digest(digestKey);
-    if (found?.cell?.keyId !== keyId) await mirror.setDigestKey(digestKey);
-    return { cell: { ...settings, keyId, overrideIds: idsOf(overrides) }, overrides };
+    await mirror.setDigestKey(digestKey);
+    const signature = signatureOf(CellSettings.parse(settings), digestKey);
+    return { cell: { ...settings, signature, overrideIds: idsOf(overrides) }, overrides };
   });
   return { settings: CellSettings.parse(stored.cell), digestKey, overrides: stored.overrides };
+}
+
+/** What the cell last said, for while it does not answer. Nothing if that is missing, or has been edited. */
+export async function lastFromCell(mirror: SettingsMirror): Promise<FromCell | undefined> {
+  const [found, digestKey] = await Promise.all([mirror.read(), mirror.digestKey()]);
+  if (!found?.cell || digestKey === undefined) return undefined;
+  const settings = CellSettings.parse(found.cell);
+  const isSigned = found.cell.signature === signatureOf(settings, digestKey);
+  return isSigned ? { settings, digestKey, overrides: found.overrides } : undefined;
 }
 
 async function inheritanceIn(
@@ -56,6 +65,8 @@ async function inheritanceIn(
 ): Promise<Inheritance | undefined> {
   const isOwn = cell?.queueArn === queueArn;
   if (!standalone && (isOwn || !cell)) return undefined;
-  const changes = changesSince(isOwn ? cell.overrideIds : [], overrides);
+  // A cluster that leaves one cell for another is suspended only to stop the first.
+  const suspensions = overrides.suspensions.filter(({ object }) => standalone ?? object);
+  const changes = changesSince(isOwn ? cell.overrideIds : [], { ...overrides, suspensions });
   return { ...changes, digestKey: await mirror.digestKey() };
 }

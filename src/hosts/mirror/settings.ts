@@ -20,8 +20,7 @@ export const MirroredSettings = z.object({
   cell: CellSettings.extend({
     /** Of the overrides that came from it. Any difference is what was done without it. */
     overrideIds: z.array(z.string()),
-    /** Tells whether the Secret has the cell's key. */
-    keyId: z.string(),
+    signature: z.string(),
   }).optional(),
   /** Present from when a standalone process serves the cluster, until a cell does. */
   standalone: z
@@ -71,7 +70,9 @@ export class SettingsMirror {
     return DigestKey.safeParse(live && Secret.parse(live).data?.key).data;
   }
 
+  /** Writes only if the Secret has another key, or none. */
   async setDigestKey(key: string): Promise<void> {
+    if ((await this.digestKey()) === key) return;
     const metadata = { ...this.#keyRef, labels: { [mirrorLabel]: 'digest-key' } };
     const secret = { apiVersion: 'v1', kind: 'Secret', metadata, data: { key: btoa(key) } };
     await this.#kube.apply(Secret, secret, mirrorManager);

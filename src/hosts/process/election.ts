@@ -90,9 +90,9 @@ export class Election {
         await this.#attempt(onLoss);
         this.fault = undefined;
       } catch (error) {
-        const { cause } = loggable(error);
+        const cause = z.string().catch('unknown').parse(loggable(error).cause);
         if (cause !== this.fault) log.warn('Cannot use the Lease', { cause });
-        this.fault = String(cause);
+        this.fault = cause;
       }
       await sleep(clock, (this.#own ? renewShare : lookShare) * settings.leaseSeconds * 1000, done);
     }
@@ -102,7 +102,10 @@ export class Election {
     const { lease, identity, log } = this.#parts;
     if (this.#own && (await this.#claim(this.#own))) return;
     const found = await getLease(this.#kube(), lease);
-    if (found?.spec?.holderIdentity === identity) return void (await this.#claim(found));
+    if (found?.spec?.holderIdentity === identity) {
+      await this.#claim(found);
+      return;
+    }
     if (this.#own) {
       log.warn('Lost the Lease', { holder: found?.spec?.holderIdentity });
       this.#own = undefined;
@@ -112,21 +115,32 @@ export class Election {
   }
 
   #isFree(found: Live<Lease> | undefined): boolean {
-    const { clock, settings, takesOver, log } = this.#parts;
-    const isCells = found !== undefined && processHostOf(found) === undefined;
-    // A Lease that somebody has deleted may still have a holder who does not know that.
-    const holder = isCells ? 'a cell' : found ? found.spec?.holderIdentity : this.#other?.holder;
-    if (!holder || (isCells && takesOver)) return true;
-    if (holder !== this.#other?.holder) log.info('Waiting for the Lease', { holder });
+    const { clock, settings, takesOver } = this.#parts;
+    if (found && processHostOf(found) === undefined) {
+      if (!takesOver) this.#unchangedSince('a cell', '');
+      return takesOver;
+    }
     const { renewTime = '', leaseDurationSeconds = settings.leaseSeconds } = found?.spec ?? {};
+    const holder = this.#holderOf(found);
+    if (!holder) return true;
+    return clock.now() >= this.#unchangedSince(holder, renewTime) + leaseDurationSeconds * 1000;
+  }
+
+  /** A Lease that somebody has deleted may still have a holder who does not know that. */
+  #holderOf(found: Live<Lease> | undefined): string | undefined {
+    return found ? found.spec?.holderIdentity : this.#other?.holder;
+  }
+
+  #unchangedSince(holder: string, renewTime: string): number {
+    const { clock, log } = this.#parts;
+    if (holder !== this.#other?.holder) log.info('Waiting for the Lease', { holder });
     const sign = holder + renewTime;
-    const since = sign === this.#other?.sign ? this.#other.since : clock.now();
-    this.#other = { holder, sign, since };
-    return !isCells && clock.now() >= since + leaseDurationSeconds * 1000;
+    if (sign !== this.#other?.sign) this.#other = { holder, sign, since: clock.now() };
+    return this.#other.since;
   }
 
   async #take(found: Live<Lease> | undefined): Promise<void> {
-    const { clock, settings, log } = this.#parts;
+    const { settings, log } = this.#parts;
     const isHandover =
       found !== undefined &&
       (processHostOf(found) === undefined ||

@@ -1,5 +1,6 @@
 import type { App } from '../../shared/kit/declarations.ts';
 import { KubeClient } from '../../shared/kube/client.ts';
+import { loggable } from '../../shared/kube/errors.ts';
 import type { Transport } from '../../shared/kube/transport.ts';
 import type { ClusterMessage } from '../../shared/messages/cluster-message.ts';
 import type { SendBatch } from '../../shared/messages/queues.ts';
@@ -13,7 +14,7 @@ import { Watcher } from '../../watcher/watcher.ts';
 import { consumer, type Serve } from '../cell/consumer.ts';
 import { fenced, notTheHolder } from '../cell/fence.ts';
 import { notifier, type ReadChanges } from '../cell/notifier.ts';
-import { mirrored, RecordMirror, restoreRecords } from '../mirror/records.ts';
+import { mirrored, RecordMirror, restoreRecords, type Mirror } from '../mirror/records.ts';
 import { ProcessCell, type CellParts } from './cell.ts';
 import type { Election } from './election.ts';
 import type { Link, Term } from './link.ts';
@@ -42,6 +43,7 @@ export class Leader {
   readonly #parts: LeaderParts;
   readonly #link: Link;
   readonly #term: Term;
+  readonly #records = new RecordMirror();
   #poller: Poller | undefined;
 
   constructor(parts: LeaderParts, link: Link) {
@@ -79,7 +81,7 @@ export class Leader {
     const [link, term] = [this.#link, this.#term];
     await retrying(cell, 'Cannot start', end, async () => {
       await link.start(term);
-      await restoreRecords(term.kube, cell.lease, cell.host.state);
+      await restoreRecords(this.#mirror, this.#mirrored(cell.host.state));
     });
     if (end.aborted) return;
 
@@ -98,21 +100,34 @@ export class Leader {
 
   #serving(): Serve {
     const [link, term] = [this.#link, this.#term];
-    const save = new RecordMirror().saver(term.kube, this.cell.lease);
     const lease: ClusterLease = {
       rival: () => Promise.resolve(undefined),
-      renew: () => Promise.resolve(this.#parts.election.held?.metadata),
+      renew: async () => {
+        await this.#records
+          .repair(this.#mirror)
+          .catch((error: unknown) => this.cell.log.warn('Cannot keep the mirror', loggable(error)));
+        return this.#parts.election.held?.metadata;
+      },
       // The watcher hands over every event, as that costs nothing here.
       publishInterest: () => Promise.resolve(),
     };
     return (own, transport) => {
       const host = {
         ...own,
-        state: mirrored(own.state, save),
+        state: this.#mirrored(own.state),
         derived: this.#answering(own.derived),
       };
       return { host: link.adapt(host, term), transport, lease };
     };
+  }
+
+  get #mirror(): Mirror {
+    const { lease, entry } = this.cell;
+    return { kube: this.#term.kube, lease, digestKey: entry.digestKey };
+  }
+
+  #mirrored(state: RecordStore): RecordStore {
+    return mirrored(state, this.#records.saver(this.#mirror));
   }
 
   /** Nobody outside can read the process's memory. */

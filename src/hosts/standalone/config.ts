@@ -35,6 +35,12 @@ export function rolloutPolicyIn(given: {
   };
 }
 
+/** The other way round. */
+export const rolloutPolicyAsGiven = ({ propagationDelay, deletionCap: cap }: Policy): object => ({
+  propagationDelay: propagationDelay === undefined ? undefined : `${propagationDelay}s`,
+  deletionCap: cap && { count: cap.count, window: `${cap.windowSeconds}s` },
+});
+
 export interface StandaloneConfig extends Policy, Pick<Cluster, 'grants' | 'readerRoleArn'> {
   name: string;
   hub: boolean;

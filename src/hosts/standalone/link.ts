@@ -5,6 +5,7 @@ import { rolloutPolicy } from '../../extensions/rollout-policy/index.ts';
 import { ConfigMap } from '../../shared/kube/built-in.ts';
 import { KubeError } from '../../shared/kube/errors.ts';
 import type { ObjectRef } from '../../shared/kube/objects.ts';
+import type { Extension } from '../../shared/runtime/extension.ts';
 import type { Host } from '../../shared/runtime/ports.ts';
 import { sharedCalls } from '../../shared/util/batcher.ts';
 import { KindWatch } from '../../watcher/kind-watch.ts';
@@ -19,7 +20,14 @@ const requestsOf = ({ kube, cell }: Term): Requests => new Requests(kube, cell.l
 
 /** A process with no cell. Its grants are given, and all else is kept in its cluster. */
 export class StandaloneLink implements Link {
-  readonly extensions = [placement(), rolloutPolicy];
+  readonly extensions: Extension[] = [
+    placement(),
+    rolloutPolicy,
+    // Somebody may have deleted the Secret, and the next leader would make another key.
+    {
+      onHeartbeat: ({ kube, host }) => this.#keepKey(new SettingsMirror(kube, host.cluster.lease)),
+    },
+  ];
   readonly #config: StandaloneConfig;
   /** Of change events. */
   readonly #events: Inbox | undefined;
@@ -34,9 +42,8 @@ export class StandaloneLink implements Link {
 
   async start(term: Term): Promise<void> {
     const mirror = new SettingsMirror(term.kube, term.cell.lease);
-    const found = await mirror.digestKey();
-    this.#digestKey = found ?? randomBytes(32).toString('hex');
-    if (found === undefined) await mirror.setDigestKey(this.#digestKey);
+    this.#digestKey = (await mirror.digestKey()) ?? randomBytes(32).toString('hex');
+    await this.#keepKey(mirror);
     await requestsOf(term).map.change(() => ({}));
     await this.#loadSettings(term);
   }
@@ -65,6 +72,10 @@ export class StandaloneLink implements Link {
 
   answer(term: Term, request: string, name: string, record: object): Promise<void> {
     return requestsOf(term).answer(request, name, record);
+  }
+
+  #keepKey(mirror: SettingsMirror): Promise<void> {
+    return mirror.setDigestKey(this.#digestKey);
   }
 
   async #loadSettings({ kube, cell }: Term): Promise<void> {

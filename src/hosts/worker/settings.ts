@@ -4,11 +4,14 @@ import { isSourceTopic, sourceTopic } from '../../shared/runtime/dependencies/to
 import { Batcher, sharedCalls } from '../../shared/util/batcher.ts';
 import { chunks } from '../../shared/util/chunks.ts';
 import { mostInCall } from '../gateway/protocol.ts';
-import { mirrorCell, type CellSide } from '../mirror/from-cell.ts';
+import { lastFromCell, mirrorCell, type CellSide, type FromCell } from '../mirror/from-cell.ts';
 import { SettingsMirror } from '../mirror/settings.ts';
 import type { Term } from '../process/link.ts';
 import type { CellClient } from './cell-client.ts';
 import type { Reports } from './reports.ts';
+
+const configure = ({ cell }: Term, { settings, digestKey, overrides }: FromCell): Promise<void> =>
+  cell.configure({ ...settings, digestKey, orders: overrides });
 
 /**
  * A worker's settings, and its subscriptions to sources. They go together, as the cell tells it only of the
@@ -37,10 +40,10 @@ export class WorkerSettings {
   async start(term: Term): Promise<void> {
     const [refreshed] = await Promise.allSettled([this.refresh(term)]);
     if (refreshed.status === 'fulfilled') return;
-    const mirror = new SettingsMirror(term.kube, term.cell.lease);
-    const [found, digestKey] = await Promise.all([mirror.read(), mirror.digestKey()]);
-    if (!found?.cell || digestKey === undefined) throw refreshed.reason;
-    await term.cell.configure({ ...found.cell, digestKey, orders: found.overrides });
+    const last = await lastFromCell(new SettingsMirror(term.kube, term.cell.lease));
+    if (!last) throw refreshed.reason;
+    await configure(term, last);
+    if (!this.#cell.isConnected) this.#cell.isCutOff = true;
     term.cell.log.warn('The cell does not answer, so the mirrored settings hold');
   }
 
@@ -65,12 +68,9 @@ export class WorkerSettings {
   }
 
   async #subscribe(term: Term, locations: string[]): Promise<void> {
-    if (this.#cell.hasMissedCalls && !this.#lacksOverrides) return;
-    const isOverridden = await this.#send(locations).catch(() => {
-      this.#cell.hasMissedCalls = true;
-      return false;
-    });
-    if (isOverridden) this.#lacksOverrides = true;
+    // Until then a failure fails the reconcile, as the source may be held.
+    if (this.#cell.isCutOff) this.#cell.hasMissedCalls = true;
+    else if (await this.#send(locations)) this.#lacksOverrides = true;
     if (this.#lacksOverrides) await this.refresh(term);
   }
 
@@ -96,14 +96,10 @@ export class WorkerSettings {
           await this.#renew(term, isKnown);
         return { ...read, overrides: await this.#overrides(ordersSerial, mirrored) };
       },
-      inherit: async (inheritance) => void (await this.#cell.call('inherit', inheritance)),
+      inherit: (inheritance) => this.#cell.call('inherit', inheritance),
     };
     try {
-      const { settings, digestKey, overrides } = await mirrorCell(
-        new SettingsMirror(kube, cell.lease),
-        side,
-      );
-      await cell.configure({ ...settings, digestKey, orders: overrides });
+      await configure(term, await mirrorCell(new SettingsMirror(kube, cell.lease), side));
     } catch (error) {
       this.#cell.hasMissedCalls = true;
       throw error;

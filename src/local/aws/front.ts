@@ -164,17 +164,13 @@ function identify({ headers, method, url }: http.IncomingMessage, request: strin
   const action = target ?? new URLSearchParams(request).get('Action') ?? [method, url].join(' ');
   // Of the services that take no X-Amz-Target, only STS has a call that is not signed.
   const [caller = 'anonymous', , region = homeRegion, signed = 'sts'] = scope;
-  const [, invoked] = /^\/2015-03-31\/functions\/(.+)\/invocations$/.exec(url ?? '') ?? [];
-  if (invoked)
-    return {
-      service: signed,
-      action: 'Invoke',
-      invoked: decodeURIComponent(invoked),
-      region,
-      caller,
-      request,
-    };
-  return { service: servicesByTarget.get(prefix) ?? signed, action, region, caller, request };
+  const service = servicesByTarget.get(prefix) ?? signed;
+  return { service, action, region, caller, request, ...invocationAt(url) };
+}
+
+function invocationAt(url = ''): Pick<Call, 'action' | 'invoked'> | undefined {
+  const [, invoked] = /^\/2015-03-31\/functions\/(.+)\/invocations$/.exec(url) ?? [];
+  return invoked ? { action: 'Invoke', invoked: decodeURIComponent(invoked) } : undefined;
 }
 
 /** SSM stops a listing at a limit of its own, so any page may be empty. moto's token is an offset. */

@@ -111,8 +111,10 @@ export function withReplica(
         async (sooner) => primary.readOld?.(ref, id, sooner),
         async () => lagging(await replica.readOld?.(there(ref), id, signal)),
       ),
-    isLater: async (ref, version, than, signal) =>
-      (await replica.isLater?.(there(ref), asReplica(version), asReplica(than), signal)) === true,
+    async isLater(ref, version, than, signal) {
+      const had = { ...than, version: asReplica(than.version) };
+      return (await replica.isLater?.(there(ref), asReplica(version), had, signal)) === true;
+    },
     versions: (queries, signal) =>
       (primary.versions?.(queries, signal) ?? []).map((answer, index) =>
         answer.catch(async (error: unknown) => {

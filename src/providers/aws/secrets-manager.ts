@@ -50,9 +50,11 @@ export function secretsManager(access: Access, clock: Clock): Store {
     isLater: (ref, version, than, signal) =>
       call('read the history of', ref, async (client) => {
         const [one, other] = await Promise.all(
-          [version, than].map((each) => getValue(client, ref, signal, shownVersion(each))),
+          [version, than.version].map((each) => getValue(client, ref, signal, shownVersion(each))),
         );
-        return other?.reading.version === than && (one?.createdAt ?? 0) > other.createdAt;
+        if (!one || other?.reading.version !== than.version) return false;
+        // A version that was there when the reader took its own may be one that somebody has gone back from.
+        return one.createdAt > Math.max(other.createdAt, than.since);
       }),
 
     tags: (ref, signal) =>

@@ -55,8 +55,13 @@ export interface History<V> {
    * was moved to it, so a version counts as current from its making.
    */
   versionAt?(ref: SourceRef, time: number, signal: AbortSignal): Promise<string | undefined>;
-  /** Whether it is certain that one version was made after another. */
-  isLater?(ref: SourceRef, version: string, than: string, signal: AbortSignal): Promise<boolean>;
+  /** Whether it is certain that a version was made after another, and after a reader took that one. */
+  isLater?(
+    ref: SourceRef,
+    version: string,
+    than: { version: string; since: number },
+    signal: AbortSignal,
+  ): Promise<boolean>;
 }
 
 export interface Reading<V> {

@@ -5,6 +5,7 @@ import { InputError } from '../generate/errors.ts';
 import { UserCluster } from '../migrate/cluster.ts';
 import { untilAborted } from '../../shared/util/waiting.ts';
 import { KubeError } from '../../shared/kube/errors.ts';
+import { getLease, processHostOf } from '../../shared/messages/lease.ts';
 import { timestamp } from '../../shared/kit/conditions.ts';
 import type { Signed } from '../../shared/runtime/suspensions.ts';
 import { CellEntry } from './cell-entry.ts';
@@ -135,11 +136,16 @@ export class Fleet {
     const faults = this.#silentCells.map(({ cluster, cause }) => `${cluster}: ${cause}`);
     const count = among.length + faults.length;
     const results = await pLimit(clustersAtOnce).map(among, (entry) =>
-      work(entry).catch((error: unknown) => {
-        if (!(error instanceof UserError)) throw error;
-        faults.push(`${entry.name}: ${error.message}`);
-        return [];
-      }),
+      Promise.all([work(entry), this.#isTakenOver(entry)])
+        .then(([result, isTakenOver]) => {
+          if (isTakenOver) throw new InputError('It runs standalone now, so add --standalone.');
+          return result;
+        })
+        .catch((error: unknown) => {
+          if (!(error instanceof UserError)) throw error;
+          faults.push(`${entry.name}: ${error.message}`);
+          return [];
+        }),
     );
     if (faults.length === 0) return results.flat();
     throw new InputError(
@@ -168,6 +174,18 @@ export class Fleet {
     throw new InputError(
       `The kubeconfig has no context for it. Name one ${entry.ownName}, or give --cluster with --context.`,
     );
+  }
+
+  /** Whether the cell's overrides no longer reach a cluster, and the command has no other way to it. */
+  async #isTakenOver(entry: Entry): Promise<boolean> {
+    const hasOtherWay = this.entries.some(
+      ({ host, ownName }) => host === 'standalone' && ownName === entry.ownName,
+    );
+    if (hasOtherWay || this.isMissing(entry)) return false;
+    const lease = await this.reach(entry)
+      .then(({ kube }) => getLease(kube, entry.lease))
+      .catch(() => undefined);
+    return processHostOf(lease) === 'standalone';
   }
 
   #open(context: KubeContext): Promise<UserCluster> {

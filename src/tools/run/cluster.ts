@@ -1,9 +1,12 @@
 // Makes a cluster ready for `outrigger run`, as the chart would.
-import { SettingsMirror } from '../../hosts/mirror/settings.ts';
+import { SettingsMirror, type MirroredSettings } from '../../hosts/mirror/settings.ts';
 import { applyCrds, established } from '../../local/kubernetes/install.ts';
 import { Namespace } from '../../shared/kube/built-in.ts';
 import { KubeClient } from '../../shared/kube/client.ts';
 import { discoverKind } from '../../shared/kube/discovery.ts';
+import { hasStatus } from '../../shared/kube/errors.ts';
+import { Deployment } from '../../shared/kube/kinds/apps.ts';
+import { fieldOf } from '../../shared/kube/objects.ts';
 import type { Transport } from '../../shared/kube/transport.ts';
 import { getLease, processHostOf } from '../../shared/messages/lease.ts';
 import type { BuiltApp } from '../build/build-app.ts';
@@ -24,19 +27,31 @@ export class RunCluster {
     this.#signal = signal;
   }
 
-  /** A command that was meant for a test cluster must not take a production one from its cell. */
-  async refuseIfServed(context: string): Promise<void> {
-    const lease = await getLease(this.#kube, this.#lease);
-    if (!lease || processHostOf(lease) === 'standalone') return;
+  /** A command that was meant for a test cluster must not take a production one from its host. */
+  async refuseIfServed(context: string, takesOver: boolean): Promise<void> {
+    const { namespace, name } = this.#lease;
+    const chart = { namespace, name: `${name}-controller` };
+    const [lease, live] = await Promise.all([
+      getLease(this.#kube, this.#lease),
+      this.#kube.get(Deployment, chart).catch(unlessForbidden),
+    ]);
+    const cluster = `the cluster of the context ${context}`;
+    // Each would take the Lease whenever the other restarts.
+    if (live && fieldOf(fieldOf(live, 'spec'), 'replicas') !== 0)
+      throw new InputError(
+        `A Pod serves ${cluster}. To serve it from here, give --take-over after: kubectl scale deployment ${chart.name} -n ${namespace} --replicas 0`,
+      );
+    const isFree = !live && (!lease || processHostOf(lease) === 'standalone');
+    if (isFree || takesOver) return;
     throw new InputError(
-      `A cell serves the cluster of the context ${context}, by the Lease ${this.#lease.namespace}/${this.#lease.name}. To serve it from here in the cell's place, give --take-over.`,
+      `${live ? 'A chart' : 'A cell'} serves ${cluster}, by the Lease ${namespace}/${name}. To serve it from here in its place, give --take-over.`,
     );
   }
 
-  /** The name that it has been served by, if any. */
-  async knownName(): Promise<string | undefined> {
+  /** What it has last been served with, if it has been. */
+  async lastSettings(): Promise<MirroredSettings['standalone']> {
     const found = await new SettingsMirror(this.#kube, this.#lease).read();
-    return (found?.standalone ?? found?.cell)?.name;
+    return found?.standalone ?? found?.cell;
   }
 
   async ensureNamespace(): Promise<void> {
@@ -60,3 +75,7 @@ export class RunCluster {
 }
 
 const manager = { fieldManager: 'outrigger' };
+
+function unlessForbidden(error: unknown): undefined {
+  if (!hasStatus(error, 403)) throw error;
+}

@@ -17,11 +17,11 @@ export default function replica(fleet, tenantOf) {
     };
     return {
       versions,
-      async copy() {
-        const { ARN, CreatedDate, ...rest } = await fleet.secrets.getSecretValue({ SecretId: key });
+      async copy(secondsAgo = 0) {
+        const { ARN, ...rest } = await fleet.secrets.getSecretValue({ SecretId: key });
         // The stand-in's times are whole seconds, and would be the same for two quick versions.
-        const seconds = CreatedDate / 1000 + versions.length;
-        versions.push({ ...rest, ARN: ARN.replace(region, replicaRegion), CreatedDate: seconds });
+        const CreatedDate = Date.now() / 1000 - secondsAgo;
+        versions.push({ ...rest, ARN: ARN.replace(region, replicaRegion), CreatedDate });
       },
       failPrimary() {
         fleet.stack.front.intercept = (call) => {
@@ -50,7 +50,7 @@ export default function replica(fleet, tenantOf) {
     await fleet.grant({ accounts, regions: [replicaRegion], secretsManager: [key] });
     const other = replicaOf(key);
     await fleet.put(key, 'one');
-    await other.copy();
+    await other.copy(90);
     await fleet.put(key, 'two');
     const ns = await tenantOf({ aws });
     await ns.externalSecret('db', key, spec);
@@ -64,9 +64,15 @@ export default function replica(fleet, tenantOf) {
     const behind = await ns.expectFailure('ExternalSecret', 'db', 'BackendUnavailable');
     expect(readyOf(behind).message).toContain('may be older than the target');
 
-    await other.copy();
+    await other.copy(60);
     await look();
     await ns.expectReady('ExternalSecret', 'db');
+
+    // As after a rollback that has not reached the replica.
+    await fleet.put(key, 'rejected');
+    await other.copy(30);
+    await look();
+    await ns.expectFailure('ExternalSecret', 'db', 'BackendUnavailable');
     expect(await ns.get('Secret', 'db')).toEqual(before);
 
     await fleet.put(key, 'three');

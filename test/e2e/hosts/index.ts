@@ -1,7 +1,7 @@
 // One cluster goes from a worker to standalone and on to Lambda. The main job runs on Lambda in the sync suite.
 import { beforeAll, describe } from '@jest/globals';
 import mainJob from '../sync/main-job.ts';
-import { backToLambda, toStandalone } from './moves.ts';
+import { backToLambda, toStandalone, toWorkerAndBack } from './moves.ts';
 import run from './run.ts';
 import standalone from './standalone.ts';
 import worker from './worker.ts';
@@ -17,5 +17,6 @@ export default function suite(fleet) {
   describe('standalone,', () => mainJob(fleet));
   describe('a standalone process', () => standalone(fleet));
   describe('from standalone to Lambda,', () => backToLambda(fleet, carried));
+  describe('from Lambda to a worker and back,', () => toWorkerAndBack(fleet, carried));
   describe('outrigger run', () => run(fleet));
 }

@@ -33,7 +33,7 @@ export function toStandalone(fleet, carried) {
   const { operate } = commandsOf(fleet);
 
   beforeAll(async () => {
-    carried.restore = await configure(fleet, 'west', { propagationDelay: 3600 });
+    await configure(fleet, 'west', { propagationDelay: 3600 });
     const ns = (carried.ns = await fleet.tenant());
     for (const name of ['held', 'delayed']) {
       await fleet.put(`west/${name}`, `${mark}-1`);
@@ -77,39 +77,66 @@ export function toStandalone(fleet, carried) {
   });
 }
 
+const homeOf = (fleet) => new Namespace(fleet.cluster('west'), 'outrigger-system');
+
+async function takenBack(fleet, ns) {
+  const holder = async () => (await homeOf(fleet).get('Lease', 'outrigger')).spec.holderIdentity;
+  await eventually(async () => expect(await holder()).toBe('outrigger'), 60_000);
+  await fleet.resync(ns, 'ExternalSecret', 'delayed');
+  await fleet.stack.idle();
+}
+
 export function backToLambda(fleet, carried) {
   const { view, operate } = commandsOf(fleet);
-  const lease = () =>
-    new Namespace(fleet.cluster('west'), 'outrigger-system').get('Lease', 'outrigger');
 
-  test('the cell takes on the holds that were placed and lifted without it, and rewrites nothing', async () => {
-    const { ns } = carried;
-    await carried.restore();
+  test('the cell takes on a running delay, and the holds that were placed and lifted without it', async () => {
+    const { ns, values } = carried;
+    const west = fleet.cluster('west');
     await operate('unhold west/held --standalone');
     await ns.expectData('Secret', 'held', { value: `${mark}-2` });
-    await operate('hold west/delayed --standalone');
-    await fleet.put('west/delayed', `${mark}-3`);
+    await fleet.stack.move(west, 'standalone', { ...values, propagationDelay: '1h' });
+    await operate('hold west/held --cluster standalone/west --standalone');
+    for (const name of ['held', 'delayed']) await fleet.put(`west/${name}`, `${mark}-3`);
+    await eventually(async () => expect(await untilOf(ns)).toBeDefined());
     await fleet.stack.idle();
-    const before = await snapshotOf(ns);
+    const before = [await snapshotOf(ns), await untilOf(ns)];
 
     // The record of calls is held against a cell in which west has a worker. It has the right that this takes.
     fleet.stack.front.on(
       'call',
       (call) => call.action === 'UpdateItem' && fleet.recorder.note(call),
     );
-    await fleet.stack.move(fleet.cluster('west'), 'lambda');
-    await eventually(
-      async () => expect((await lease()).spec.holderIdentity).toBe('outrigger'),
-      60_000,
-    );
-    await fleet.resync(ns, 'ExternalSecret', 'delayed');
-    await fleet.stack.idle();
-    expect(await snapshotOf(ns)).toEqual(before);
+    await fleet.stack.move(west, 'lambda');
+    const undo = await configure(fleet, 'west', { propagationDelay: 3600 });
+    await takenBack(fleet, ns);
+    expect([await snapshotOf(ns), await untilOf(ns)]).toEqual(before);
     expect((await view('status --cluster west --json')).clusters).toMatchObject([
-      { host: 'lambda', holds: [{ source: 'west/delayed', keptForNewClusters: null }] },
+      { host: 'lambda', holds: [{ source: 'west/held', by: 'admin', keptForNewClusters: null }] },
     ]);
 
-    await operate('unhold west/delayed');
+    await undo();
     await ns.expectData('Secret', 'delayed', { value: `${mark}-3` });
+  });
+}
+
+export function toWorkerAndBack(fleet, carried) {
+  const { operate } = commandsOf(fleet);
+
+  test('no target is rewritten, and a hold holds', async () => {
+    const { ns } = carried;
+    const west = fleet.cluster('west');
+    await fleet.stack.idle();
+    const before = await snapshotOf(ns);
+    await fleet.stack.move(west, 'worker');
+    await fleet.stack.idle();
+    expect(await snapshotOf(ns)).toEqual(before);
+
+    await fleet.stack.move(west, 'lambda');
+    // This spares the wait for it to lapse.
+    await homeOf(fleet).delete('Lease', 'outrigger');
+    await takenBack(fleet, ns);
+    expect(await snapshotOf(ns)).toEqual(before);
+    await operate('unhold west/held');
+    await ns.expectData('Secret', 'held', { value: `${mark}-3` });
   });
 }

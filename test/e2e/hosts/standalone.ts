@@ -2,6 +2,7 @@ import { expect, test } from '@jest/globals';
 import { metricsOf } from '../../../src/local/kubernetes/pods.ts';
 import { jsonLines, Namespace } from '../../support/cluster.ts';
 import { eventually } from '../../support/eventually.ts';
+import { outrigger } from '../../support/programs/cli.ts';
 import { commandsOf, mark } from '../operate/commands.ts';
 
 export default function standalone(fleet) {
@@ -66,6 +67,41 @@ export default function standalone(fleet) {
     await operate(`resume ${object}`);
     expect((await operate(`reconcile ${object}`)).status).toBe(0);
     expect((await operate(`doctor -n ${ns.name} --standalone`)).status).toBe(0);
+  });
+
+  test('is not taken for held by a hold that only its cell knows of', async () => {
+    const { key } = await reader();
+    await expect(operate(`hold ${key} --cell local --cluster west`)).rejects.toThrow(
+      'It runs standalone now, so add --standalone',
+    );
+    await operate(`unhold ${key} --standalone`);
+  });
+
+  test('is not left to share its cluster with `outrigger run`', async () => {
+    const args = ['run', '--context=west', '--take-over'];
+    const run = await outrigger(args, { env: fleet.stack.env });
+    expect([run.status, run.stderr]).toEqual([1, expect.stringContaining('--replicas 0')]);
+  });
+
+  test('writes its Lease, its key and its state again when they are deleted', async () => {
+    const kept = async () => {
+      const { items } = await home().get('ConfigMap');
+      const state = items.filter(({ metadata }) => metadata.name.startsWith('outrigger-state-'));
+      const key = await home().data('Secret', 'outrigger-digest-key');
+      const lease = await home().get('Lease', 'outrigger');
+      return {
+        state,
+        records: state.map(({ data }) => data),
+        key,
+        holder: lease?.spec.holderIdentity,
+      };
+    };
+    const { state, ...before } = await kept();
+    expect(JSON.stringify(before.records)).toContain('west/delayed');
+    for (const { metadata } of state) await home().delete('ConfigMap', metadata.name);
+    await home().delete('Secret', 'outrigger-digest-key');
+    await home().delete('Lease', 'outrigger');
+    await eventually(async () => expect(await kept()).toMatchObject(before));
   });
 
   test('is one fleet with a list of cells, of which one may be down', async () => {

@@ -90,6 +90,28 @@ export default function worker(fleet) {
     expect(await ns.data('Secret', 'db')).toEqual({ value: `${mark}-2` });
   });
 
+  test('does not read a new source while one call to the cell fails, as it may be held', async () => {
+    const [inWest, inEast] = await fleet.tenants();
+    const key = 'shared/held-elsewhere';
+    await fleet.put(key, `${mark}-1`);
+    await inEast.externalSecret('db', key);
+    await inEast.expectReady('ExternalSecret', 'db');
+    await operate(`hold ${key}`);
+    await fleet.put(key, `${mark}-2`);
+    fleet.stack.front.intercept = ({ request }) => {
+      if (!request.includes('"call":"subscribe"')) return undefined;
+      fleet.stack.front.intercept = undefined;
+      return { status: 200, json: { failure: 'Throttled' } };
+    };
+    await inWest.externalSecret('db', key);
+    await inWest.expectReady('ExternalSecret', 'db');
+    expect([await inWest.data('Secret', 'db'), fleet.stack.front.intercept]).toEqual([
+      { value: `${mark}-1` },
+      undefined,
+    ]);
+    await operate(`unhold ${key}`);
+  });
+
   test("learns no name of another cluster's, but obeys its hold from its own first read on", async () => {
     const [inWest, inEast] = await fleet.tenants();
     const before = fleet.calls.length;

@@ -161,13 +161,12 @@ function identity(id, { Type, Properties = {} }, { account, region }, resolve) {
   const table = tables[`${/Ledger|Registry|State/.exec(id)?.[0].toLowerCase()}Table`];
   const { QueueName, RoleName, Name } = Properties;
   const name = type === 'table' ? table : resolve(QueueName ?? RoleName ?? Name ?? id);
-  const logged = /(reconcile|notify|register)Logs/.exec(id)?.[1] ?? name;
-  const job = /(reconcile|notify|register)Function/.exec(id)?.[1];
+  const [job = name] = /(reconcile|notify|register)(?=Logs|Function)/.exec(id) ?? [];
   const path =
     {
       queue: name,
       eventbus: `event-bus/${name}`,
-      loggroup: `log-group:${logged}:*`,
+      loggroup: `log-group:${job}:*`,
       function: `function:${job}`,
     }[type] ?? `${type}/${name}`;
   const arn = `arn:aws:${service}:${service === 'iam' ? '' : region}:${account}:${path}`;

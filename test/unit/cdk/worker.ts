@@ -119,6 +119,17 @@ export default function worker() {
     });
   });
 
+  test("in EKS logs in from its own cluster, with no tags that a backend's role would have to allow", () => {
+    const from = (cluster) =>
+      admits(role('worker_far', away), 'pods.eks.amazonaws.com', 'sts:AssumeRole', {
+        'aws:SourceArn': `arn:aws:eks:${region}:${away}:cluster/${cluster}`,
+      });
+    expect([from('far'), from('other')]).toEqual([true, false]);
+    expect(all.ofType('AWS::EKS::PodIdentityAssociation')).toContainEqual(
+      expect.objectContaining({ ServiceAccount: 'outrigger-controller', DisableSessionTags: true }),
+    );
+  });
+
   test('is called for by a note, where a cluster on Lambda is granted a Service', () => {
     expect(notes).toEqual([expect.stringMatching(/"east": vault.vault.svc is a Service.*worker/)]);
   });

@@ -34,12 +34,9 @@ export class SourceVersions {
   }
 
   /** What to tell the runtime when a source is read. */
-  optionsFor(source: SourceId): Pick<SupplyOptions, 'had' | 'isRemade' | 'stays'> {
-    return {
-      had: this.#last.get(idOf(source))?.revision,
-      isRemade: !this.#keeps,
-      stays: this.#stays,
-    };
+  optionsFor(source: SourceId): Pick<SupplyOptions, 'had' | 'hadSince' | 'isRemade' | 'stays'> {
+    const { revision, since } = this.#last.get(idOf(source)) ?? {};
+    return { had: revision, hadSince: since, isRemade: !this.#keeps, stays: this.#stays };
   }
 
   /** Whether the target is known to hold another version of any of these. */
