@@ -15,6 +15,9 @@ const mostBytes = 16 * 2 ** 20;
 /** About what an entry takes besides its value. */
 const entryBytes = 1024;
 
+const isFresh = <V>(begun: number, result: Result<V>, { since, announced }: Freshness): boolean =>
+  begun >= since || result?.version === announced?.version;
+
 /** Lets the many readers that one change wakes share one read of it. Failures are not shared. */
 export class SharedReads<V> {
   readonly #clock: Clock;
@@ -34,11 +37,7 @@ export class SharedReads<V> {
     const entry = this.#entries.get(id);
     if (entry && entry.begun >= Math.min(since, announced?.since ?? since)) {
       const [shared] = await Promise.allSettled([entry.result]);
-      const isRecent = entry.begun >= since;
-      if (
-        shared.status === 'fulfilled' &&
-        (isRecent || shared.value?.version === announced?.version)
-      ) {
+      if (shared.status === 'fulfilled' && isFresh(entry.begun, shared.value, freshness)) {
         freshness.onShared?.(entry.begun);
         return shared.value;
       }
