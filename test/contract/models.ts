@@ -9,7 +9,7 @@ import { ObjectStore } from '../../reliability/simulation/models/object-store.ts
 import { MemoryQueue } from '../../src/hosts/memory/queue.ts';
 import { MemoryTable } from '../../src/hosts/memory/table.ts';
 import { account, awsEnvironment, region } from '../../src/local/aws/account.ts';
-import { localCell, registerCluster, tables } from '../../src/local/aws/resources.ts';
+import { createQueue, localCell, tables } from '../../src/local/aws/resources.ts';
 import { secretsManager } from '../../src/providers/aws/secrets-manager.ts';
 import { ConfigMap } from '../../src/shared/kinds.ts';
 import { MemoryCell, memoryEntry } from '../../src/hosts/memory/cell.ts';
@@ -29,8 +29,14 @@ export default function suite(fleet) {
 
   const system = { clock: systemClock, random: systemRandom, log: silentLog };
   const ignore = () => undefined;
-  /** Nothing here listens for a message to become visible, so it sets no timers. */
-  const clock = { now: Date.now, after: () => ignore };
+  /** Its timers do not keep the tests' process alive. */
+  const clock = {
+    now: Date.now,
+    after(ms, act) {
+      const timer = setTimeout(act, ms).unref();
+      return () => clearTimeout(timer);
+    },
+  };
 
   beforeAll(async () => {
     // So that no controller writes to the rules' objects.
@@ -107,8 +113,8 @@ export default function suite(fleet) {
       return { cell, take, queueOf };
     },
     async queue() {
-      const cluster = { ...fleet.cluster('east'), name: randomUUID().slice(0, 8) };
-      const made = await registerCluster(fleet.stack.aws, localCell, cluster, { servers: [] });
+      const names = localCell.names.queues(randomUUID().slice(0, 8));
+      const made = await createQueue(fleet.stack.aws, names, queueSettings.cluster);
       const [queues, QueueUrl] = [sqsQueues(fleet.stack.aws), made.url];
       return {
         send: (envelopes) => queues.send(QueueUrl, envelopes),

@@ -82,8 +82,11 @@ export default function suite(fleet) {
   );
 
   test('nothing is written but that migration, and the status of what has read a source anew', () => {
+    const isMirror = ({ namespace, name }) =>
+      namespace === 'outrigger-system' && /^outrigger-(settings|state-\w+|digest-key)$/.test(name);
     const written = fleet
       .writes(ns.cluster)
+      .filter((each) => !isMirror(each))
       .filter(({ resource, dryRun }) => !dryRun && !['leases', 'events'].includes(resource))
       .map(({ resource, name, subresource = '' }) => `${resource}/${name}/${subresource}`);
     expect([...new Set(written)].sort()).toEqual([

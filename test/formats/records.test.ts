@@ -212,8 +212,8 @@ test("the time of a source's last event is found", async () => {
 describe('registry entries', () => {
   const rows = [...fixture('registry'), ...fixture('registry-fleet-wide')];
   const [first] = rows;
-  const queue = { ...first.queue, arn: `${first.queue.arn}-far` };
-  rows.push({ ...first, name: 'far', sk: 'far', queue, access: fixture('hosts').access });
+  const queue = { ...first.queue, arn: `${first.queue.arn}-yonder` };
+  rows.push({ ...first, name: 'yonder', sk: 'yonder', queue, access: fixture('hosts').access });
 
   test.each(vintages)(
     '%s are found by their queues, and written back the same',

@@ -95,7 +95,7 @@ export function backToLambda(fleet, carried) {
     await operate('unhold west/held --standalone');
     await ns.expectData('Secret', 'held', { value: `${mark}-2` });
     await fleet.stack.move(west, 'standalone', { ...values, propagationDelay: '1h' });
-    await operate('hold west/held --cluster standalone/west --standalone');
+    await operate('hold west/held --cluster west --standalone');
     for (const name of ['held', 'delayed']) await fleet.put(`west/${name}`, `${mark}-3`);
     await eventually(async () => expect(await untilOf(ns)).toBeDefined());
     await fleet.stack.idle();

@@ -74,7 +74,7 @@ export default function standalone(fleet) {
     await expect(operate(`hold ${key} --cell local --cluster west`)).rejects.toThrow(
       'It runs standalone now, so add --standalone',
     );
-    await operate(`unhold ${key} --standalone`);
+    await operate(`unhold ${key} --cell local --standalone`);
   });
 
   test('is not left to share its cluster with `outrigger run`', async () => {

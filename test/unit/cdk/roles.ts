@@ -63,6 +63,7 @@ export default function roles() {
     const updates = (attribute) =>
       may(all.functionNamed('reconcile').Role, 'dynamodb:UpdateItem', registry, {
         'dynamodb:Attributes': ['pk', 'sk', attribute],
+        'dynamodb:ReturnValues': 'NONE',
       });
     expect(['orders', 'digestKey', 'grants', 'access'].filter(updates)).toEqual([
       'orders',

@@ -34,12 +34,14 @@ export class DependencyTracker {
     index: Store,
     key: ReconcileKey,
     previous: readonly Dependency[],
-    stored: readonly Dependency[],
+    stored: readonly SeenDependency[],
   ) {
     this.#index = index;
     this.#key = key;
     this.#previous = new Map(previous.map((dependency) => [dependencyId(dependency), dependency]));
-    this.#stored = new Map(stored.map((each) => [dependencyId(each), Promise.resolve()]));
+    // One that was never read may be one whose announcement failed, as a worker's to its cell can.
+    const announced = stored.filter(({ version }) => version !== unread);
+    this.#stored = new Map(announced.map((each) => [dependencyId(each), Promise.resolve()]));
   }
 
   /** A reconcile mostly reads what the last one did, so those are all announced in one call. */
