@@ -1,5 +1,6 @@
 import { beforeAll, expect, test } from '@jest/globals';
 import { eventBridge } from '../../../src/local/aws/event-bridge.ts';
+import { microTime } from '../../../src/shared/messages/lease.ts';
 import { Namespace } from '../../support/cluster.ts';
 import { eventually } from '../../support/eventually.ts';
 import { commandsOf, configure, mark } from '../operate/commands.ts';
@@ -108,6 +109,9 @@ export function backToLambda(fleet, carried) {
     );
     await fleet.stack.move(west, 'lambda');
     const undo = await configure(fleet, 'west', { propagationDelay: 3600 });
+    // This spares most of the wait for the Lease to lapse.
+    const renewTime = microTime(Date.now() - 23_000);
+    await homeOf(fleet).edit('Lease', 'outrigger', { spec: { renewTime } });
     await takenBack(fleet, ns);
     expect([await snapshotOf(ns), await untilOf(ns)]).toEqual(before);
     expect((await view('status --cluster west --json')).clusters).toMatchObject([
