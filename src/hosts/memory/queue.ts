@@ -120,15 +120,20 @@ export class MemoryQueue {
   #hide(message: Message, seconds: number): void {
     this.#show(message);
     if (seconds <= 0) {
-      this.#clock.after(0, () => this.onWork());
+      this.#announce();
       return;
     }
     if (this.#settings.fifo) this.#count(message, 1);
     else this.#line.delete(message);
     message.hidden = this.#clock.after(Math.round(seconds * 1000), () => {
       this.#show(message);
-      this.onWork();
+      this.#announce();
     });
+  }
+
+  /** Not at once, so that the messages which become visible together are received together. */
+  #announce(): void {
+    this.#clock.after(0, () => this.onWork());
   }
 
   #show(message: Message): void {
