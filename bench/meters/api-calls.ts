@@ -4,7 +4,8 @@ import { tallyOf, type Tally } from './tally.ts';
 
 const counter = /^apiserver_request_total\{(.*)\} (\S+)$/gm;
 
-export const apiWrites = /^(POST|PUT|PATCH|APPLY|DELETE)/;
+/** With no nodes, the controller manager marks the chart's Deployment as stuck ten minutes after an upgrade. */
+export const apiWrites = /^(POST|PUT|PATCH|APPLY|DELETE)(?! deployments\/status)/;
 
 /** The API servers' own counts, by verb and resource. Watches and Leases are left out. */
 export async function apiCalls(clusters: readonly LocalCluster[]): Promise<Tally> {

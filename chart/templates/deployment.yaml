@@ -74,7 +74,13 @@ spec:
           # Without the check, whoever can replace a ConfigMap here could run code as this Pod.
           command:
             - node
-            - {{ ternary "--optimize-for-size" "--max-semi-space-size=8" (eq $host "lambda") }}
+            {{- if eq $host "lambda" }}
+            - --optimize-for-size
+            {{- else }}
+            # By default the heap grows to four times what is in use before it is collected.
+            - --max-semi-space-size=4
+            - --heap-growing-percent=15
+            {{- end }}
             - --eval
             - |
               const [, file, checksum] = process.argv;
@@ -93,6 +99,10 @@ spec:
             - {{ quote $checksum }}
           {{- end }}
           env:
+            {{- if ne $host "lambda" }}
+            # Otherwise each of V8's threads keeps the memory that it has freed.
+            - { name: MALLOC_ARENA_MAX, value: "1" }
+            {{- end }}
             {{- if eq $host "standalone" }}
             - { name: OUTRIGGER_STANDALONE, value: {{ toJson .Values.standalone | quote }} }
             {{- else }}

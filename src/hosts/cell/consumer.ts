@@ -25,7 +25,7 @@ export type Serve = (
   transport: Transport,
   deadline: Deadline,
   entry: RegistryEntry,
-) => ServedCluster;
+) => ServedCluster | Promise<ServedCluster>;
 
 function behindFence(): Serve {
   const fence = new Fence();
@@ -69,7 +69,7 @@ export function consumer(
     const preloaded = runtime.preload(name, { load: (key) => loadState(rows, key) }, messages);
     const [cluster, batched] = [await entry, cellFor(deadline, gathering)];
     const clusters = clustersOf(batched, registry, connect);
-    const served = serve(hostOf(batched, cluster), connect(cluster), deadline, cluster);
+    const served = await serve(hostOf(batched, cluster), connect(cluster), deadline, cluster);
     const batch = await runtime.open(served, clusters, deadline);
     return cluster.name === name ? { ...batch, preloaded } : batch;
   }

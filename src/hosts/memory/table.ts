@@ -1,9 +1,11 @@
 import type { PageRequest } from '../../shared/runtime/ports.ts';
 import type { Expectation, Row, RowKey, RowPage, Table } from '../cell/tables/table.ts';
+import { RowPacker } from './row-packer.ts';
 
-/** DynamoDB, as far as a cell uses it. Rows are kept as JSON. */
+/** DynamoDB, as far as a cell uses it. */
 export class MemoryTable implements Table {
   readonly #partitions = new Map<string, Map<string, string>>();
+  readonly #packer = new RowPacker();
   /** Sees each row that is written. */
   onWrite?: (json: string) => void;
 
@@ -33,9 +35,11 @@ export class MemoryTable implements Table {
     for (const row of puts) {
       const json = JSON.stringify(row);
       this.onWrite?.(json);
+      // Timers are searched for with every heartbeat.
+      const text = row.due === undefined ? this.#packer.pack(row, json) : json;
       this.#partitions.set(
         row.pk,
-        (this.#partitions.get(row.pk) ?? new Map<string, string>()).set(row.sk, json),
+        (this.#partitions.get(row.pk) ?? new Map<string, string>()).set(row.sk, text),
       );
     }
     for (const key of deletes) this.#delete(key);
@@ -55,24 +59,21 @@ export class MemoryTable implements Table {
   }
 
   due(cluster: string, time: number, limit: number): Promise<Row[]> {
-    const rows = this.#having('due').filter(
-      (row) => row.cluster === cluster && Number(row.due) <= time,
-    );
+    const rows = this.#texts()
+      .filter((text) => text.includes('"due":'))
+      .map((text) => this.#packer.unpack(text))
+      .filter((row) => row.cluster === cluster && Number(row.due) <= time);
     return Promise.resolve([...rows].sort((a, b) => Number(a.due) - Number(b.due)).slice(0, limit));
   }
 
   /** As DynamoDB does, some time after a row's end. */
   expire(now: number): void {
-    for (const row of this.#having('expires'))
+    for (const row of this.#texts().map((text) => this.#packer.unpack(text)))
       if (Number(row.expires) * 1000 < now) this.#delete(row);
   }
 
-  #having(attribute: string): IteratorObject<Row> {
-    return this.#partitions
-      .values()
-      .flatMap((partition) => partition.values())
-      .filter((json) => json.includes(`"${attribute}":`))
-      .map((json) => JSON.parse(json) as Row);
+  #texts(): IteratorObject<string> {
+    return this.#partitions.values().flatMap((partition) => partition.values());
   }
 
   #delete({ pk, sk }: RowKey): void {
@@ -81,8 +82,8 @@ export class MemoryTable implements Table {
   }
 
   #row({ pk, sk }: RowKey): Row | undefined {
-    const json = this.#partitions.get(pk)?.get(sk);
-    return json === undefined ? undefined : (JSON.parse(json) as Row);
+    const text = this.#partitions.get(pk)?.get(sk);
+    return text === undefined ? undefined : this.#packer.unpack(text);
   }
 
   #holds(key: RowKey, expectation: Expectation): boolean {

@@ -7,20 +7,21 @@ import type { Cell } from '../cell/cell.ts';
 import type { Serve } from '../cell/consumer.ts';
 import { Fence } from '../cell/fence.ts';
 import type { RegistryEntry } from '../cell/tables/registry-entry.ts';
-import { mirrorCell, type CellSide } from './from-cell.ts';
+import { mirrorCell, mirrorOverrides, type CellSide } from './from-cell.ts';
 import { mirrored, RecordMirror, restoreRecords, type Save } from './records.ts';
 import { inherit, overridesFor, settingsOf } from './registry-side.ts';
 import { SettingsMirror } from './settings.ts';
 
-/** The state table has the record already, so a slow cluster need not hold up its reconcile. */
+/** The cell's tables have the record already, so a slow cluster need not hold up its reconcile. */
 const savePatienceMs = 1000;
 
 /** Has the functions keep each cluster's mirror, and take it on when the cluster comes back from another host. */
 export function mirroring(cell: Cell): Serve {
   const fence = new Fence();
   const mirrors = new Map<string, RecordMirror>();
+  const copiedSerials = new Map<string, number>();
 
-  return (host, transport, deadline, entry) => {
+  return async (host, transport, deadline, entry) => {
     const { cluster, clock, log } = host;
     const records = mirrors.get(cluster.name) ?? new RecordMirror();
     mirrors.set(cluster.name, records);
@@ -46,13 +47,19 @@ export function mirroring(cell: Cell): Serve {
       const place = { type: 'expiries', owner: undefined };
       await finishAll(all.map(([name, record]) => saveNow({ ...place, name }, record)));
     };
-    const save: Save = async (...change) => {
+    const waitBriefly = async (saving: Promise<unknown>): Promise<void> => {
       const saved = new AbortController();
-      void saveNow(...change)
-        .catch(warn)
-        .finally(() => saved.abort());
+      void saving.catch(warn).finally(() => saved.abort());
       await sleep(clock, savePatienceMs, saved.signal);
     };
+    const save: Save = (...change) => waitBriefly(saveNow(...change));
+
+    // `hold` waits for a reconcile, so the cluster has its copy by the time that the command ends.
+    const { ordersSerial = 0 } = entry;
+    if (ordersSerial !== (copiedSerials.get(cluster.name) ?? 0)) {
+      copiedSerials.set(cluster.name, ordersSerial);
+      await waitBriefly(mirrorOverrides(settings, side));
+    }
     return {
       ...served,
       host: { ...host, state: mirrored(host.state, save) },

@@ -49,6 +49,17 @@ export async function mirrorCell(mirror: SettingsMirror, cell: CellSide): Promis
   return { settings: CellSettings.parse(stored.cell), digestKey, overrides: stored.overrides };
 }
 
+/** Copies the overrides alone. It takes nothing on, and so leaves another host's mirror as it is. */
+export async function mirrorOverrides(mirror: SettingsMirror, cell: CellSide): Promise<void> {
+  const first = await mirror.read();
+  if (!first) return;
+  await mirror.change(async (found = first) => {
+    const { settings, overrides } = await cell.read(locationsIn(found.overrides));
+    if (found.standalone || found.cell?.queueArn !== settings.queueArn) return found;
+    return { cell: { ...found.cell, overrideIds: idsOf(overrides) }, overrides };
+  });
+}
+
 /** What the cell last said, for while it does not answer. Nothing if that is missing, or has been edited. */
 export async function lastFromCell(mirror: SettingsMirror): Promise<FromCell | undefined> {
   const [found, digestKey] = await Promise.all([mirror.read(), mirror.digestKey()]);

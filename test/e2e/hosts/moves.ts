@@ -124,9 +124,9 @@ export function backToLambda(fleet, carried) {
 }
 
 export function toWorkerAndBack(fleet, carried) {
-  const { operate } = commandsOf(fleet);
+  const { view, operate } = commandsOf(fleet);
 
-  test('no target is rewritten, and a hold holds', async () => {
+  test('no target is rewritten, a hold holds, and one that was placed standalone meanwhile reaches the cell', async () => {
     const { ns } = carried;
     const west = fleet.cluster('west');
     await fleet.stack.idle();
@@ -135,6 +135,16 @@ export function toWorkerAndBack(fleet, carried) {
     await fleet.stack.idle();
     expect(await snapshotOf(ns)).toEqual(before);
 
+    await fleet.stack.move(west, 'standalone', carried.values);
+    await fleet.stack.idle();
+    await operate('hold west/delayed --cluster west --standalone');
+    await fleet.stack.move(west, 'worker');
+    await fleet.stack.idle();
+    expect((await view('status --cluster west --json')).clusters).toMatchObject([
+      { host: 'worker', holds: [{ source: 'west/held' }, { source: 'west/delayed' }] },
+    ]);
+    await operate('unhold west/delayed');
+
     await fleet.stack.move(west, 'lambda');
     // This spares the wait for it to lapse.
     await homeOf(fleet).delete('Lease', 'outrigger');
@@ -142,5 +152,16 @@ export function toWorkerAndBack(fleet, carried) {
     expect(await snapshotOf(ns)).toEqual(before);
     await operate('unhold west/held');
     await ns.expectData('Secret', 'held', { value: `${mark}-3` });
+  });
+
+  test('the cluster has its copy of a hold once the command ends, with no heartbeat', async () => {
+    const copy = async () =>
+      (await homeOf(fleet).data('ConfigMap', 'outrigger-settings')).overrides;
+    await fleet.stop('watcher-west');
+    await fleet.stack.idle();
+    await operate('hold west/delayed --cluster west');
+    expect(await copy()).toContain('west/delayed');
+    await operate('unhold west/delayed --cluster west');
+    await eventually(async () => expect(await copy()).not.toContain('west/delayed'));
   });
 }
