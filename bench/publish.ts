@@ -1,6 +1,7 @@
 // Puts the last run's figures into docs/performance.md, its chart, and what `outrigger cost` counts with.
 import { readFile, writeFile } from 'node:fs/promises';
-import { format, resolveConfig } from 'prettier';
+import { format } from 'oxfmt';
+import style from '../oxfmt.config.ts';
 import { chartOf } from './report/chart.ts';
 import { rounded } from './report/figures.ts';
 import { tablesOf } from './report/tables.ts';
@@ -9,7 +10,7 @@ import { resultsFile, type Results } from './results.ts';
 const page = 'docs/performance.md';
 
 async function writeFormatted(filepath: string, text: string): Promise<void> {
-  await writeFile(filepath, await format(text, { ...(await resolveConfig(filepath)), filepath }));
+  await writeFile(filepath, (await format(filepath, text, style)).code);
 }
 
 const results = JSON.parse(await readFile(resultsFile, 'utf8')) as Results;

@@ -61,7 +61,11 @@ export interface CellProps {
    * @defaultValue none
    */
   readonly optionalControllers?: (
-    'rollout' | 'ca-injection' | 'in-place' | 'access' | 'config-map-targets'
+    | 'rollout'
+    | 'ca-injection'
+    | 'in-place'
+    | 'access'
+    | 'config-map-targets'
   )[];
   /**
    * Takes each new version through the clusters in order, and stops one that does harm. It needs the

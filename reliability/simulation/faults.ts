@@ -27,7 +27,10 @@ export const conditions = [
   'garbage collector is slow',
 ] as const;
 export type Condition =
-  (typeof conditions)[number] | 'the member is down' | 'the hub is down' | 'the backend hangs';
+  | (typeof conditions)[number]
+  | 'the member is down'
+  | 'the hub is down'
+  | 'the backend hangs';
 
 /** These happen at one moment. */
 export const incidents = [

@@ -105,7 +105,11 @@ export const sourceCases: Cases = {
     stage.begin('backend serves old values', 10);
     const wakes = await stage.growthOf(
       () => stage.messages.filter((each) => each.type === 'wake' && each.edge).length,
-      () => (stage.rotate(), announceAsBackup(stage), stage.pass(10)),
+      () => {
+        stage.rotate();
+        announceAsBackup(stage);
+        return stage.pass(10);
+      },
     );
     stage.expect(wakes === names.length + 2, `eight wake-ups, and not ${wakes}`);
     await stage.expectConvergedIn(45);

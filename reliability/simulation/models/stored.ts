@@ -122,6 +122,7 @@ export class Stored {
   #text(counts: (path: string) => boolean): string {
     return [...this.#leaves]
       .filter(([path]) => counts(path))
+      .map(String)
       .sort()
       .join();
   }

@@ -10,7 +10,7 @@ const pullManagers = 'outrigger.dev/external-secret/';
 /** Throws if the entry's value came from the very key that it would now replace. */
 export async function refuseEcho(entry: Entry, { object, ctx, kinds }: PushInputs): Promise<void> {
   const { live } = entry.source;
-  const managers = (live?.metadata.managedFields ?? []).flatMap(({ manager = '' }) =>
+  const managers = (live?.metadata.managedFields ?? []).flatMap(({ manager }) =>
     manager.startsWith(pullManagers) ? manager : [],
   );
   const pulled = managers.flatMap((manager) => (live ? appliedKeys(live, manager, 'data') : []));

@@ -58,7 +58,8 @@ export class Front extends EventEmitter<{ call: [Call] }> {
   readonly counts = new Map<string, number>();
   /** Runs before each call is passed on. It may delay the call, or answer it. */
   intercept:
-    ((call: Incoming) => Substitute | undefined | Promise<Substitute | undefined>) | undefined;
+    | ((call: Incoming) => Substitute | undefined | Promise<Substitute | undefined>)
+    | undefined;
   /** Plays Lambda. */
   invoke: ((arn: string, event: unknown) => Promise<Substitute>) | undefined;
   readonly #ports: Ports;

@@ -56,7 +56,8 @@ export type ManifestOf<K extends Kind> = NonNullable<K['~types']>['manifest'];
 
 /** An object to write, or a builder of one from `outrigger/apply`. */
 export type Writable<K extends Kind> =
-  ManifestOf<K> | { toJSON(): Pick<ManifestOf<K>, 'apiVersion' | 'kind' | 'metadata'> };
+  | ManifestOf<K>
+  | { toJSON(): Pick<ManifestOf<K>, 'apiVersion' | 'kind' | 'metadata'> };
 
 /** Types a kind that the app does not define: one of Kubernetes's, or another project's CRD. */
 export function existingKind<T extends KubeObject>(

@@ -7,7 +7,10 @@ export interface ValidationRule {
   message?: string;
   messageExpression?: string;
   reason?:
-    'FieldValueInvalid' | 'FieldValueForbidden' | 'FieldValueRequired' | 'FieldValueDuplicate';
+    | 'FieldValueInvalid'
+    | 'FieldValueForbidden'
+    | 'FieldValueRequired'
+    | 'FieldValueDuplicate';
   /** The field to blame, from the value down, such as `.replicas`. */
   fieldPath?: string;
   /** Makes `oldSelf` an optional, so that the rule also runs on creation. */
@@ -28,6 +31,6 @@ export interface SchemaKeywords {
 }
 
 declare module 'zod' {
-  // eslint-disable-next-line @typescript-eslint/no-empty-object-type -- merged into zod's own
+  // oxlint-disable-next-line typescript/no-empty-object-type -- merged into zod's own
   interface GlobalMeta extends SchemaKeywords {}
 }

@@ -17,7 +17,15 @@ const weekdays = 'Sunday Monday Tuesday Wednesday Thursday Friday Saturday'.spli
 const millisecondsPerDay = 86_400_000;
 
 type Field =
-  'year' | 'shortYear' | 'month' | 'day' | 'yearDay' | 'hour' | 'clock' | 'minute' | 'second';
+  | 'year'
+  | 'shortYear'
+  | 'month'
+  | 'day'
+  | 'yearDay'
+  | 'hour'
+  | 'clock'
+  | 'minute'
+  | 'second';
 export type Fields = Record<Field, number>;
 
 /** What each numeric element shows, how wide it is, and what pads it. */

@@ -2,7 +2,12 @@ import { functionSettings } from '../build/infrastructure.ts';
 import { prices } from './prices.ts';
 
 export type EventName =
-  'heartbeat' | 'change' | 'delivery' | 'checkRound' | 'resync' | 'otherChange';
+  | 'heartbeat'
+  | 'change'
+  | 'delivery'
+  | 'checkRound'
+  | 'resync'
+  | 'otherChange';
 
 /** Lambda gives a whole vCPU at this size, and a share of one below it. */
 const memoryOfOneCpu = 1769;

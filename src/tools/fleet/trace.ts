@@ -5,7 +5,14 @@ import { bareKey } from './requests.ts';
 
 /** A reader that is `Fixed` may have an older version, and its spec says to keep that. */
 export type State =
-  'Current' | 'Behind' | 'Delayed' | 'Held' | 'Stopped' | 'Suspended' | 'Failing' | 'Fixed';
+  | 'Current'
+  | 'Behind'
+  | 'Delayed'
+  | 'Held'
+  | 'Stopped'
+  | 'Suspended'
+  | 'Failing'
+  | 'Fixed';
 
 /** The CLI's JSON, so fields may only be added. */
 export interface Trace

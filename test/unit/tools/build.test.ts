@@ -68,63 +68,55 @@ test.concurrent('a bundle is the same wherever its app is', async () => {
   expect(sources.filter((source) => !source.startsWith('node_modules/'))).toEqual(['src/app.ts']);
 });
 
-test.concurrent(
-  'an app may await an import at its top level, and gets its default export',
-  async () => {
-    const cwd = folderWith({
-      'package.json': '{}',
-      'app.ts': `console.log((await import('./late.ts')).default);\n${widgets}`,
-      'late.ts': "export default 'late';",
-    });
-    const folder = await writeBundle(
-      (await buildApp(join(cwd, 'app.ts'))).reconcile,
-      join(cwd, 'out'),
-    );
-    expect((await importFunction(folder)).stdout).toBe('late\n');
-  },
-);
+test.concurrent('an app may await an import at its top level, and gets its default export', async () => {
+  const cwd = folderWith({
+    'package.json': '{}',
+    'app.ts': `console.log((await import('./late.ts')).default);\n${widgets}`,
+    'late.ts': "export default 'late';",
+  });
+  const folder = await writeBundle(
+    (await buildApp(join(cwd, 'app.ts'))).reconcile,
+    join(cwd, 'out'),
+  );
+  expect((await importFunction(folder)).stdout).toBe('late\n');
+});
 
-test.concurrent(
-  'build takes any TypeScript, names the roles after the package, and keeps what is in --out',
-  async () => {
-    const cwd = folderWith({
-      'package.json': '{ "name": "@acme/Widgets" }',
-      'src/app.ts': `import { Switch } from './switch';\n${withField('z.enum(Switch)')}`,
-      'src/switch.ts':
-        "export enum Switch { On = 'on' }\nconsole.log('noise'); setInterval(() => {}, 1e3);",
-      'out/chart/generated/app.yaml': '',
-      'out/chart/generated/crds/dropped.example.com.json': '{}',
-      'out/chart/mine.yaml': '',
-    });
-    expect(await outrigger(cwd, 'build', '--out', 'out')).toMatchObject({ status: 0 });
+test.concurrent('build takes any TypeScript, names the roles after the package, and keeps what is in --out', async () => {
+  const cwd = folderWith({
+    'package.json': '{ "name": "@acme/Widgets" }',
+    'src/app.ts': `import { Switch } from './switch';\n${withField('z.enum(Switch)')}`,
+    'src/switch.ts':
+      "export enum Switch { On = 'on' }\nconsole.log('noise'); setInterval(() => {}, 1e3);",
+    'out/chart/generated/app.yaml': '',
+    'out/chart/generated/crds/dropped.example.com.json': '{}',
+    'out/chart/mine.yaml': '',
+  });
+  expect(await outrigger(cwd, 'build', '--out', 'out')).toMatchObject({ status: 0 });
 
-    const objects = await render(join(cwd, 'out/chart'), { queueUrl }, 'ops');
-    const crds = ofKind(objects, 'CustomResourceDefinition').map(({ spec }) => spec);
-    expect(crds.map(({ names }) => names.kind)).toEqual(['Widget']);
-    const { properties } = crds[0].versions[0].schema.openAPIV3Schema.properties.spec;
-    expect(properties.extra.enum).toEqual(['on']);
-    expect(ofKind(objects, 'ClusterRoleBinding').flatMap(({ subjects }) => subjects)).toMatchObject(
-      [
-        { kind: 'ServiceAccount', name: 'acme-widgets-watcher', namespace: 'ops' },
-        { kind: 'User', name: 'acme-widgets-functions' },
-      ],
-    );
-    expect(JSON.parse(environmentOf(objects).OUTRIGGER_KINDS)).toContainEqual(
-      expect.objectContaining({ kind: 'Widget' }),
-    );
-    const watcher = readFileSync(join(cwd, 'out/bundles/watcher/index.mjs'), 'utf8');
-    expect(ofKind(objects, 'ConfigMap')[0].data['index.mjs'] === watcher).toBe(true);
-    expect(readdirSync(join(cwd, 'out/bundles'))).toEqual([
-      'controller',
-      'notify',
-      'receive',
-      'reconcile',
-      'register',
-      'watcher',
-    ]);
-    expect(readdirSync(join(cwd, 'out/chart'))).toContain('mine.yaml');
-  },
-);
+  const objects = await render(join(cwd, 'out/chart'), { queueUrl }, 'ops');
+  const crds = ofKind(objects, 'CustomResourceDefinition').map(({ spec }) => spec);
+  expect(crds.map(({ names }) => names.kind)).toEqual(['Widget']);
+  const { properties } = crds[0].versions[0].schema.openAPIV3Schema.properties.spec;
+  expect(properties.extra.enum).toEqual(['on']);
+  expect(ofKind(objects, 'ClusterRoleBinding').flatMap(({ subjects }) => subjects)).toMatchObject([
+    { kind: 'ServiceAccount', name: 'acme-widgets-watcher', namespace: 'ops' },
+    { kind: 'User', name: 'acme-widgets-functions' },
+  ]);
+  expect(JSON.parse(environmentOf(objects).OUTRIGGER_KINDS)).toContainEqual(
+    expect.objectContaining({ kind: 'Widget' }),
+  );
+  const watcher = readFileSync(join(cwd, 'out/bundles/watcher/index.mjs'), 'utf8');
+  expect(ofKind(objects, 'ConfigMap')[0].data['index.mjs'] === watcher).toBe(true);
+  expect(readdirSync(join(cwd, 'out/bundles'))).toEqual([
+    'controller',
+    'notify',
+    'receive',
+    'reconcile',
+    'register',
+    'watcher',
+  ]);
+  expect(readdirSync(join(cwd, 'out/chart'))).toContain('mine.yaml');
+});
 
 test.concurrent.each([
   [['build', '--app', 'broken.ts'], 'broken.ts:1:6'],

@@ -9,7 +9,9 @@ export type Row = RowKey & Record<string, unknown>;
 
 /** A row must not exist, must have this value in this attribute, or must lack an attribute. */
 export type Expectation =
-  'absent' | { attribute: string; value: string | number } | { lacks: string };
+  | 'absent'
+  | { attribute: string; value: string | number }
+  | { lacks: string };
 
 export interface RowPage {
   rows: Row[];

@@ -47,7 +47,7 @@ function grantsOf(needs: Need[]): Needs[] {
     merged(near.flatMap(({ scope, keys }) => [scope, keys])),
   );
   const ofLogins = Object.fromEntries(
-    Object.entries(merged(needs.map(({ login }) => login))).sort(),
+    Object.entries(merged(needs.map(({ login }) => login))).sort(([a], [b]) => a.localeCompare(b)),
   );
   return [...ofKeys, ofLogins].map(withoutEmpty).filter((grant) => Object.keys(grant).length > 0);
 }

@@ -1,8 +1,7 @@
-import js from '@eslint/js';
-import { createNodeResolver, importX } from 'eslint-plugin-import-x';
-import { defineConfig } from 'eslint/config';
-import ts from 'typescript-eslint';
-import { noImportCycles } from './scripts/no-import-cycles.ts';
+// Imports run one way between the parts of the project.
+import { dirname, join, relative } from 'node:path';
+import type { ESTree, Rule } from '@oxlint/plugins';
+import manifest from '../../package.json' with { type: 'json' };
 
 const shared = (...parts: string[]): string[] => parts.map((part) => `src/shared/${part}`);
 const tools = (...parts: string[]): string[] => parts.map((part) => `src/tools/${part}`);
@@ -67,53 +66,34 @@ const mayImport: Record<string, string[]> = {
   examples: [...exported, 'src/testing', 'src/controllers/index.ts', 'cdk/index.ts'],
 };
 
-const zones = Object.entries(mayImport).map(([part, allowed]) => ({
-  target: part,
-  from: '.',
-  except: [...new Set([part, ...allowed, 'node_modules'])],
-  message: `${part} may import: ${allowed.join(', ') || 'packages only'}.`,
-}));
-
-export default defineConfig(
-  { ignores: ['.outrigger', 'cdk.out', 'dist'] },
-  js.configs.recommended,
-  ts.configs.strictTypeChecked,
-  {
-    languageOptions: { parserOptions: { projectService: true } },
-    plugins: { 'import-x': importX, own: { rules: { 'no-import-cycles': noImportCycles } } },
-    // Without the first condition, `outrigger` would resolve to whatever dist/ holds.
-    settings: {
-      'import-x/resolver-next': [
-        createNodeResolver({ conditionNames: ['outrigger-source', 'node', 'import'] }),
-      ],
-    },
-    rules: {
-      'import-x/no-restricted-paths': ['error', { zones }],
-      'own/no-import-cycles': 'error',
-      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
-      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
-      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
-      '@typescript-eslint/switch-exhaustiveness-check': 'error',
-      complexity: ['error', 12],
-      eqeqeq: 'error',
-      'max-depth': ['error', 3],
-      'max-params': ['error', 4],
-    },
-  },
-  {
-    files: ['src/shared/**', 'src/extensions/**', 'src/watcher/**', 'src/hosts/!(aws)/**'],
-    rules: {
-      'no-restricted-imports': [
-        'error',
-        {
-          patterns: [{ regex: '^(@aws-|@smithy/|aws-)', message: 'Only src/hosts/aws knows AWS.' }],
-        },
-      ],
-    },
-  },
-  {
-    files: ['test/**'],
-    extends: [ts.configs.disableTypeChecked],
-    rules: { '@typescript-eslint/explicit-function-return-type': 'off' },
-  },
+const ownExports = new Map(
+  Object.entries(manifest.exports).map(([path, files]) => [
+    join(manifest.name, path),
+    join(files['outrigger-source']),
+  ]),
 );
+
+const isIn = (path: string, part: string): boolean => `${path}/`.startsWith(`${part}/`);
+
+export const layers: Rule = {
+  create(context) {
+    const file = relative(join(import.meta.dirname, '../..'), context.filename);
+    const [part, allowed] = Object.entries(mayImport).find(([each]) => isIn(file, each)) ?? [];
+    if (!part || !allowed) return {};
+    const check = (node: ESTree.Node): void => {
+      const source = 'source' in node ? node.source : null;
+      if (source?.type !== 'Literal' || typeof source.value !== 'string') return;
+      const { value } = source;
+      const target = value.startsWith('.') ? join(dirname(file), value) : ownExports.get(value);
+      if (!target || [part, ...allowed].some((each) => isIn(target, each))) return;
+      const message = `${part} may import: ${allowed.join(', ') || 'packages only'}.`;
+      context.report({ node: source, message });
+    };
+    return {
+      ImportDeclaration: check,
+      ImportExpression: check,
+      ExportAllDeclaration: check,
+      ExportNamedDeclaration: check,
+    };
+  },
+};

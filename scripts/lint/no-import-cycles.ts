@@ -1,7 +1,7 @@
-// A lint rule. `import-x/no-cycle` passes over imports of types, which tangle files just as well.
+// `import/no-cycle` passes over `import()`, which tangles files just as well.
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
-import type { Rule } from 'eslint';
+import type { Rule } from '@oxlint/plugins';
 import ts from 'typescript';
 
 const importsByFile = new Map<string, string[]>();
@@ -32,15 +32,15 @@ function cycleThrough(start: string): string[] | undefined {
   return undefined;
 }
 
-export const noImportCycles: Rule.RuleModule = {
+export const noImportCycles: Rule = {
   create: (context) => ({
-    Program() {
+    Program(node) {
       const { cwd, filename, sourceCode } = context;
       importsByFile.set(filename, importsIn(filename, sourceCode.text));
       const cycle = cycleThrough(filename)?.map((file) => relative(cwd, file));
       if (cycle)
         context.report({
-          loc: { line: 1, column: 0 },
+          node,
           message: `Import cycle: ${cycle.join(' → ')}`,
         });
     },
