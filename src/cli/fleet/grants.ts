@@ -61,7 +61,5 @@ function questionOf(name: string, { backend, write }: Options): Question {
     throw new InputError(
       "--backend is SecretsManager or ParameterStore here. For another store, give its server's URL in place of a key.",
     );
-  if (write && /^(https?:|arn:[a-z-]+:iam:)/.test(name))
-    throw new InputError('--write is about a key in SecretsManager or ParameterStore.');
   return { name, service, isWrite: write === true };
 }

@@ -1,10 +1,12 @@
-import type { AnyGenerator } from '../../generators/define-issuer.ts';
+import type { AnyGenerator, Issuer } from '../../generators/define-issuer.ts';
 import { generators } from '../../generators/index.ts';
+import type { Needs } from '../../providers/grants.ts';
 import {
   TerminalError,
   type Context,
   type Kind,
   type KubeObject,
+  type Live,
   type ObjectOf,
 } from '../../shared/index.ts';
 import type { ReadOptions } from '../../shared/unstable.ts';
@@ -44,17 +46,31 @@ export function ownCatalog(
       if (!object) throw await backendNotFound(ctx, { kind, name }, backendKinds);
       return { object, checker: { controller: backendControllerNames[kind], object } };
     },
-    async generator({ kind, name }) {
-      if (kind === ClusterGenerator.kind) {
-        const wrapper = await ctx.get(ClusterGenerator, { name }, specOnly);
-        return wrapper && unwrapped(wrapper);
-      }
-      const [generator, of] = generatorKinds.entries().find(([each]) => each.kind === kind) ?? [];
-      const object = of && (await ctx.get(of, { name }, specOnly));
-      return generator && object && { generator, object };
-    },
+    generator: (ref) =>
+      generatorAt(ref, generatorKinds, (kind) => ctx.get(kind, { name: ref.name }, specOnly)),
   };
 }
+
+/** `get` reads the object of a kind that has the reference's name. */
+export async function generatorAt(
+  { kind }: GeneratorRef,
+  kinds: ReadonlyMap<AnyGenerator, Kind>,
+  get: <K extends Kind>(kind: K) => Promise<Live<ObjectOf<K>> | undefined>,
+): Promise<FoundGenerator | undefined> {
+  if (kind === ClusterGenerator.kind) {
+    const wrapper = await get(ClusterGenerator);
+    return wrapper && unwrapped(wrapper);
+  }
+  const [generator, of] = kinds.entries().find(([each]) => each.kind === kind) ?? [];
+  const object = of && (await get(of));
+  return generator && object && { generator, object };
+}
+
+/** What a namespace must be granted to have credentials issued. */
+export const issuerNeeds = ({ kind, grant }: Issuer, spec: unknown): Needs => ({
+  generators: [kind],
+  ...grant.needs(spec),
+});
 
 export function unwrapped(wrapper: ObjectOf<typeof ClusterGenerator>): FoundGenerator {
   const { kind, generator: members } = wrapper.spec;

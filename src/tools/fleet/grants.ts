@@ -70,7 +70,10 @@ export function verdictOn(question: Question, entry: Entry, namespace: string): 
 
 /** Throws if it is no key at all, whichever cluster is asked. */
 export function checkQuestion(question: Question): void {
-  if (neededFor(question.name)) return;
+  if (neededFor(question.name)) {
+    if (!question.isWrite) return;
+    throw new InputError('--write is about a key in SecretsManager or ParameterStore.');
+  }
   try {
     addressOf(question, { account: '', region: '' });
   } catch (error) {

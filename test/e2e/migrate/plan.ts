@@ -43,14 +43,31 @@ export default function plan(fleet) {
     const { ns, run } = await esoTenant(fleet);
     await fleet.put('private/plan', JSON.stringify({ password: 'hunter2' }));
     const file = manifest(EsoSecret, 'db', reading('private/plan'));
-    const refused = await run(['plan', '-'], file);
+    const apiVersion = 'generators.external-secrets.io/v1alpha1';
+    const token = { region: 'us-east-1', role: 'arn:aws:iam::111111111111:role/ungranted' };
+    const issuers = Object.entries({
+      ECRAuthorizationToken: token,
+      ClusterGenerator: {
+        kind: 'ECRAuthorizationToken',
+        generator: { ecrAuthorizationTokenSpec: token },
+      },
+    }).flatMap(([kind, spec]) => [
+      manifest({ apiVersion, kind }, 'ecr', spec),
+      manifest(EsoSecret, kind.toLowerCase(), {
+        dataFrom: [{ sourceRef: { generatorRef: { apiVersion, kind, name: 'ecr' } } }],
+      }),
+    ]);
+    const files = [file, ...issuers].join('');
+    const refused = await run(['plan', '-'], files);
+    expect(refused.stderr).toMatch(/ecrauthorizationtoken: Forbidden: .*role\/ungranted/);
+    expect(refused.stderr).toMatch(/clustergenerator: Forbidden: .*role\/ungranted/);
     expect(refused.stderr).toMatch(
       new RegExp(`db: Forbidden: .* no grant for private/plan .* teams/${ns.name}/\\*`),
     );
     expect([refused.status, refused.stdout]).toEqual([2, expect.not.stringContaining('created')]);
-    expect(await run(['plan', '-', '--ignore-grants'], file)).toMatchObject({
+    expect(await run(['plan', '-', '--ignore-grants'], files)).toMatchObject({
       status: 1,
-      stdout: expect.stringContaining('db would be created'),
+      stdout: expect.stringMatching(/db would be created[^]*Of 3 targets, 3 would change/),
     });
   });
 

@@ -4,6 +4,7 @@ import type { ProviderSpec } from '../../../providers/backends.ts';
 import type { Needs } from '../../../providers/grants.ts';
 import { providers } from '../../../providers/index.ts';
 import { providerIn } from '../../../providers/lookup.ts';
+import { issuerNeeds } from '../../../controllers/external/catalog.ts';
 import {
   ClusterExternalBackend,
   ExternalBackend,
@@ -120,17 +121,16 @@ function generatorNeedsOf(
   namespace: string,
   objects: Lookup,
 ): Need[] {
-  if (generators.some((each) => each.kind === kind && !each.grant)) return [];
+  if (generators.some((each) => each.kind === kind && !('issue' in each))) return [];
   const named = objects(kind, name, namespace === '*' ? undefined : namespace);
   if (named.length === 0) throw unknown(`Give the file of ${kind} ${name} too.`);
   return named.flatMap(({ object }) => {
     const wrapped = kind === ClusterGenerator.kind ? textAt(object.spec, 'kind') : undefined;
     const generator = generators.find((each) => each.kind === (wrapped ?? kind));
-    if (!generator?.grant) return [];
+    if (!generator || !('issue' in generator)) return [];
     const given = wrapped ? valueAt(object.spec, ['generator', memberOf(wrapped)]) : object.spec;
     const spec = parsed(generator.schema, given, `${kind} ${name}`);
-    const login = { generators: [generator.kind], ...generator.grant.needs(spec) };
-    return { namespace, account: accountIn(spec, namespace), login };
+    return { namespace, account: accountIn(spec, namespace), login: issuerNeeds(generator, spec) };
   });
 }
 

@@ -36,8 +36,8 @@ const maxBytes = 1e6;
 
 interface Templated extends Found {
   span?: Span;
-  /** The successor, and the object as it stands down. */
-  pair?: string;
+  /** The texts of the successor, and of the object as it stands down. */
+  pair?: { ours: string; theirs: string };
 }
 
 export class HelmTemplate {
@@ -69,8 +69,8 @@ export class HelmTemplate {
       const { span, pair } = found;
       const fate = fates.get(found);
       if (!fate || !span || fate.theirs === found.object) return [];
-      const [successor = ''] = pair?.split(separator) ?? [];
-      if (fate.ours) return { ...span, text: fate.theirs ? (pair ?? '') : successor };
+      if (fate.ours && pair)
+        return { ...span, text: fate.theirs ? pair.ours + separator + pair.theirs : pair.ours };
       const isSeparated = this.#text.endsWith(separator, span.start);
       return { ...span, start: span.start - (isSeparated ? separator.length : 0), text: '' };
     });
@@ -103,8 +103,11 @@ export class HelmTemplate {
       const object = objectOf(outline);
       found = { object, span, placeOf: (at) => this.#placeAt(span.start + outline.offsetOf(at)) };
       if (!isOfLastOperator(object) || isSuperseded(object)) return [found];
-      const pair = [successorText, supersededText].map((edit) => edit(outline, object));
-      return [{ ...found, pair: pair.join(separator), remarks: unseenEntries(outline, object) }];
+      const pair = {
+        ours: successorText(outline, object),
+        theirs: supersededText(outline, object),
+      };
+      return [{ ...found, pair, remarks: unseenEntries(outline, object) }];
     } catch (error) {
       if (!(error instanceof NotPlain)) throw error;
       const message = `${error.message}. Edit this template by hand, or serve it in place`;
