@@ -1,6 +1,7 @@
 // Finds the objects in users' files, and the Kustomize overlays that change them.
 import { InputError } from '../generate/errors.ts';
 import { filesUnder, textOf } from '../generate/input-files.ts';
+import { embeddedReaders, readersInText } from './import/embedded.ts';
 import { chartOf, HelmTemplate, mayRenderObjects } from './import/helm/template.ts';
 import type { KeepList } from './import/keep.ts';
 import { mayHoldObjects, type InputFile } from './import/input-file.ts';
@@ -16,7 +17,7 @@ export interface Input {
   /** Those of Helm charts, if they were asked for. */
   templates: HelmTemplate[];
   overlays: Overlay[];
-  /** The objects in the rest of the repository, if that was searched. */
+  /** The objects that cannot be moved, and those in the rest of the repository if that was searched. */
   elsewhere: Found[];
   /** How many files could not be read. */
   unreadable: number;
@@ -61,11 +62,15 @@ export async function readInput(
   const around = searchesRepository ? await filesAround(paths, command) : [];
   const overlays = await readOverlays([...candidates, ...around], workspace);
   const patchFiles = new Set(overlays.flatMap(({ patches }) => patches.map(({ file }) => file)));
-  const others = (await notGiven(around, workspace)).filter(
-    (file) => file instanceof HelmTemplate || !patchFiles.has(file),
+  const others = await notGiven(around, workspace);
+  const unmoved = await Promise.all(
+    [...files, ...templates.values(), ...unreadable.keys(), ...others].map(unmovedIn),
   );
+  const objectsOf = (file: Other): Found[] =>
+    typeof file === 'string' || ('text' in file && patchFiles.has(file)) ? [] : file.found;
+  findings.notes.push(...notesOnHolders([...files], [...templates.values()]));
   return {
-    elsewhere: others.flatMap<Found>(({ found }) => found),
+    elsewhere: [...others.flatMap(objectsOf), ...unmoved.flat()],
     templates: [...templates.values()],
     unreadable: new Set(faults).size,
     files: Array.from(files, (file) => (patchFiles.has(file) ? { ...file, found: [] } : file)),
@@ -108,16 +113,32 @@ async function filesAround(paths: readonly string[], command: string): Promise<s
   return (await Promise.all(all)).flatMap((each) => each ?? []);
 }
 
-async function notGiven(
-  paths: string[],
-  workspace: Workspace,
-): Promise<(InputFile | HelmTemplate)[]> {
-  const files: (InputFile | HelmTemplate)[] = [];
+/** A path stands for a file that cannot be parsed. */
+type Other = InputFile | HelmTemplate | string;
+
+async function notGiven(paths: string[], workspace: Workspace): Promise<Other[]> {
+  const files: Other[] = [];
   for (const path of paths.filter((each) => !workspace.givenAround(each))) {
     const file = (await templateAt(path)) ?? (await workspace.read(path, mayHoldObjects));
-    if (file && !(file instanceof InputError)) files.push(file);
+    if (file) files.push(file instanceof InputError ? path : file);
   }
   return files;
+}
+
+const embeddedOf = (file: InputFile | HelmTemplate): Found[] =>
+  file instanceof HelmTemplate ? file.embedded : embeddedReaders(file);
+
+/** An object that holds others gets a note of its own, so these are for the files that have none. */
+function notesOnHolders(files: InputFile[], templates: HelmTemplate[]): string[] {
+  return [...files.filter(({ found }) => found.length === 0), ...templates]
+    .filter((file) => embeddedOf(file).length > 0)
+    .map(({ path }) => `${path}: holds objects of ESO's, which are left alone`);
+}
+
+async function unmovedIn(file: Other): Promise<Found[]> {
+  if (typeof file !== 'string') return embeddedOf(file);
+  // Standard input is read only once. What is not even text holds no object.
+  return file === '-' ? [] : readersInText(await textOf(file).catch(() => ''), file);
 }
 
 /** For a command that takes objects as they are written, and so has to tell of their patches. */

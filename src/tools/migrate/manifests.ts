@@ -23,6 +23,10 @@ export interface Found {
   placeOf?: (path: Path) => string;
   /** The place of the overlay, if this is the object as that one builds it. */
   overlay?: string;
+  /** As its file has it, if an overlay has built this one. */
+  written?: Manifest;
+  /** A part of that overlay that may change what it reads, and that was not followed. */
+  unfollowed?: string;
   /** Why it cannot be imported from where it stands. */
   refusal?: { place?: string; message: string };
   /** What to say if it is imported. */
@@ -110,7 +114,7 @@ function indexed(all: readonly Found[]): Lookup {
       : [namespace, undefined].flatMap((each) => placed.get(keyOf(kind, name, each)) ?? []);
 }
 
-const isFilledInLater = (text = ''): boolean => /\{\{|\$\{/.test(text);
+export const isFilledInLater = (text = ''): boolean => /\{\{|\$\{/.test(text);
 
 /** As `lookupIn`, but what Helm or Flux fills in later may be any kind of store, name or namespace. */
 export function looseLookupIn(all: readonly Found[]): Lookup {

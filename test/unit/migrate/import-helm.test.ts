@@ -19,6 +19,8 @@ spec:
       remoteRef:
         key: {{ printf "%s/}}db" .Release.Name | quote }}
 `;
+const plainSecret = 'apiVersion: v1\nkind: Secret\nmetadata:\n  name: other\n';
+const alpha = secret.replace('/v1', '/v1alpha1');
 const withMetadata = (lines) => secret.replace('spec:\n', `${lines}\nspec:\n`);
 const values = { store: 'aws', on: true, policy: 'Delete', names: ['a', 'b'], texts: { a: 'b' } };
 const chart = (templates) => ({
@@ -46,6 +48,8 @@ describe('Helm renders a successor beside an object that stands down, and then a
     deleting: `${secret}  target:\n    creationPolicy: Owner\n    deletionPolicy: {{ .Values.policy }}\n`,
     branched: `${secret}  target:\n    {{- if .Values.on }}\n    deletionPolicy: Delete\n    {{- else }}\n    deletionPolicy: Retain\n    {{- end }}\n`,
     templated: `${secret}  target:\n    template:\n      data:\n        url: {{ \`"{{ .password }}"\` }}\n`,
+    hashed: `${secret}  target:\n    template:\n      data:\n        conf: |\n          a\n          # end\n`,
+    otherwise: `{{- if not .Values.on }}\n${plainSecret}{{- else }}\n---\n${secret}{{- end }}\n`,
     trailing: `${secret}    {{- range .Values.names }}\n    - { secretKey: x, remoteRef: { key: z } }\n    {{- end }}\n---\napiVersion: v1\nkind: ConfigMap\nmetadata: { name: c }\n`,
   };
   const builds = [];
@@ -115,11 +119,28 @@ test.each([
   });
 });
 
+test.each([
+  ['after an else', `{{- if .a }}\n${plainSecret}{{- else }}\n${secret}{{- end }}\n`, 7],
+  ['in a List', `apiVersion: v1\nkind: List\nitems:\n- ${secret.replaceAll('\n', '\n  ')}`, 4],
+  ['whose v1alpha1 dataFrom an action writes', `${alpha}  dataFrom: {{ toJson .a }}\n`, 13],
+  ['whose v1alpha1 template an action writes', `${alpha}  target:\n    template: {{ .a }}\n`, 14],
+])('an object %s is refused by its line, and not passed over', async (_, text, line) => {
+  expect(await importedIn(folderWith(chart({ db: text })).cwd)).toMatchObject({
+    faults: [expect.stringContaining(`db.yaml:${line}: ExternalSecret db: `)],
+    changed: [],
+    tally: { imported: 0, refused: 1 },
+  });
+});
+
 test('a store in a template is imported, and one that is refused holds back whatever may name it', async () => {
   const storeWith = (spec) =>
     stringify(eso('ClusterSecretStore', 'NAME-{{ .Values.store }}', spec));
   const good = folderWith(chart({ db: secret, store: storeWith(awsStore) }));
-  expect(await importedIn(good.cwd)).toMatchObject({ faults: [], tally: { imported: 2 } });
+  expect(await importedIn(good.cwd)).toMatchObject({
+    faults: [],
+    notes: [],
+    tally: { imported: 2 },
+  });
   expect(good.read('app/templates/store.yaml')).toContain('kind: ClusterExternalBackend\n');
 
   const bad = folderWith(chart({ db: secret, store: storeWith({ provider: { other: {} } }) }));

@@ -5,7 +5,7 @@ import { parse, stringify } from 'yaml';
 import { eso, folderWith, imported, objectsIn } from '../../support/import.ts';
 import { awsStore } from '../../support/objects/eso.ts';
 import { outrigger } from '../../support/programs/cli.ts';
-import { importedIn } from './repository.ts';
+import { importedIn, keysGrantedIn } from './repository.ts';
 
 const reading = (key) => ({
   secretStoreRef: { name: 'aws' },
@@ -149,6 +149,126 @@ test('--grants takes each overlay as built, and points out where one reaches the
   ]);
 });
 
+describe('--grants:', () => {
+  const replacing = (kind, ...fieldPaths) => ({
+    replacements: [{ source: { kind: 'ConfigMap' }, targets: [{ select: { kind }, fieldPaths }] }],
+  });
+
+  test.each([
+    ['ExternalSecret', 'spec.data.0.remoteRef.key'],
+    ['ExternalSecret', 'metadata.namespace'],
+    ['SecretStore', 'spec.provider.aws.region'],
+  ])(
+    'a replacement that sets %s %s is an error, and its placeholder is not granted',
+    async (kind, field) => {
+      const overlays = { a: { namespace: 'a', ...replacing(kind, field) }, b: { namespace: 'b' } };
+      const { faults, keys } = await keysGrantedIn(withOverlays(secret, overlays).cwd);
+      expect(faults[0]).toMatch(
+        new RegExp(`a/kustomization.yaml:\\d+ sets ${field}\\. Give the build`),
+      );
+      expect(keys).toEqual({ b: ['shop/db'] });
+    },
+  );
+
+  test('a replacement that bears on no grant is not mentioned', async () => {
+    const prod = replacing('ExternalSecret', 'metadata.name', 'spec.target.name');
+    expect(await keysGrantedIn(withOverlays(secret, { prod }).cwd)).toEqual({
+      ...{ faults: [], notes: [] },
+      keys: { shop: ['shop/db'] },
+    });
+  });
+
+  test.each([
+    ['is missing', { path: 'lost.yaml' }],
+    ['cannot be applied', setting('/spec/data/3/remoteRef/key', 'prod/db')],
+  ])('a patch that %s is an error, also after the import', async (_, patch) => {
+    const { cwd } = withOverlays(secret, { prod: {} });
+    await importedIn(cwd, { replace: true });
+    writeFileSync(
+      join(cwd, 'prod/kustomization.yaml'),
+      stringify({ resources: ['../base'], patches: [patch] }),
+    );
+    const { faults, keys } = await keysGrantedIn(cwd);
+    expect(faults.at(-1)).toMatch(/ExternalSecret shop\/db: its grants are not complete/);
+    expect(keys).toEqual({});
+  });
+
+  test.each([
+    [false, 'moved'],
+    [true, 'shop'],
+  ])(
+    'a NamespaceTransformer with unsetOnly %s puts the grant in %s',
+    async (unsetOnly, namespace) => {
+      const metadata = { name: 'move', namespace: 'moved' };
+      const transformer = {
+        apiVersion: 'builtin',
+        kind: 'NamespaceTransformer',
+        metadata,
+        unsetOnly,
+      };
+      const { cwd } = withOverlays(secret, { prod: { transformers: [stringify(transformer)] } });
+      expect((await keysGrantedIn(cwd)).keys).toEqual({ [namespace]: ['shop/db'] });
+    },
+  );
+
+  test('a base that cannot be seen is noted', async () => {
+    const prod = { resources: ['../base', 'https://example.com/base'] };
+    expect((await keysGrantedIn(withOverlays(secret, { prod }).cwd)).notes).toEqual([
+      expect.stringMatching(/prod.kustomization.yaml:1: what a remote base or a chart adds is not/),
+    ]);
+  });
+
+  test('--keep goes by the name before any overlay', async () => {
+    const prod = { namespace: 'prod', namePrefix: 'prod-' };
+    const keep = ['ExternalSecret/shop/db'];
+    expect(await keysGrantedIn(withOverlays(secret, { prod }).cwd, { keep })).toEqual({
+      faults: [],
+      notes: [],
+      keys: {},
+    });
+  });
+});
+
+describe('--replace leaves a store that is named', () => {
+  const release = { apiVersion: 'helm.toolkit.fluxcd.io/v2', kind: 'HelmRelease' };
+  const holding = (...extraObjects) => ({ ...release, spec: { values: { extraObjects } } });
+  const storesAfter = async (files, keep = []) => {
+    const { cwd, read } = folderWith({ 'store.yaml': store, ...files });
+    const { faults, notes } = await importedIn(cwd, {
+      replace: true,
+      keep: keep.map((path) => join(cwd, path)),
+    });
+    return { faults, notes, kinds: objectsIn(read('store.yaml')).map(({ kind }) => kind) };
+  };
+  const kinds = ['ExternalBackend', 'SecretStore'];
+
+  test.each([
+    ["in a HelmRelease's values", { 'app.yaml': holding(secret) }],
+    ['in text among those', { 'app.yaml': holding(stringify(secret)) }],
+    ["in a chart's values", { 'values.yaml': { extraObjects: [secret] } }],
+    [
+      'within another object of a template',
+      { 'Chart.yaml': '', 'templates/app.yaml': `${stringify(holding(secret))}# {{ .a }}\n` },
+    ],
+  ])('%s, and says so', async (_, files) => {
+    const notes = expect.arrayContaining([
+      expect.stringContaining("holds objects of ESO's"),
+      expect.stringContaining('still names it'),
+    ]);
+    expect(await storesAfter(files)).toEqual({ faults: [], notes, kinds });
+  });
+
+  test('in a kept file that cannot be read', async () => {
+    const files = { 'old/db.yaml': `{% if a %}\n${stringify(secret)}{% endif %}\n` };
+    expect(await storesAfter(files, ['old'])).toMatchObject({ faults: [], kinds });
+  });
+
+  test('and drops one that is not', async () => {
+    const other = { ...secret, spec: { secretStoreRef: { name: 'other' } } };
+    expect((await storesAfter({ 'app.yaml': holding(other) })).kinds).toEqual(['ExternalBackend']);
+  });
+});
+
 describe('--keep:', () => {
   const other = eso('SecretStore', 'other', { provider: { akeyless: {} } });
   const reader = eso('ExternalSecret', 'key', {
@@ -188,6 +308,22 @@ describe('--keep:', () => {
     expect(theirs()).toEqual(['SecretStore', 'ExternalSecret']);
     await importedIn(cwd, { replace: true });
     expect(theirs()).toEqual([]);
+  });
+
+  test('what names a kept store is kept, though that store is not among the files', async () => {
+    const { cwd } = folderWith({ 'a.yaml': stream(store, secret, reader) });
+    expect(await importedIn(cwd, { keep: ['SecretStore/shop/other'] })).toMatchObject({
+      faults: [],
+      tally: { imported: 2, kept: 1 },
+    });
+  });
+
+  test('a pattern that names no object stops --write, and is noted without it', async () => {
+    const { cwd } = folderWith({ 'a.yaml': files['a.yaml'] });
+    const keep = ['ExternalSecret/bd'];
+    const message = '--keep ExternalSecret/bd names no object';
+    await expect(importedIn(cwd, { keep })).rejects.toThrow(message);
+    expect((await keysGrantedIn(cwd, { keep })).notes).toEqual([expect.stringContaining(message)]);
   });
 
   test('an entry that is neither a path nor a pattern is an error', async () => {

@@ -70,6 +70,8 @@ export function grantsFor(ours: Found[], home: string | undefined, findings: Fin
         return say(findings.faults, `its grants are not complete. ${error.message}`);
       }
     };
+    const doubt = doubtAbout(found);
+    if (doubt) return say(findings.faults, `its grants are not complete. ${doubt}`);
     if (isOf([ExternalBackend], found)) {
       const [namespace = ''] = namespacesOf(found, home, note);
       return attempt(() => [needOfLogin(providerOf(found), namespace)]);
@@ -92,6 +94,14 @@ export function grantsFor(ours: Found[], home: string | undefined, findings: Fin
       }),
     );
   });
+}
+
+/** To grant what the file says would be to grant a placeholder, or the keys of another overlay. */
+function doubtAbout({ refusal, unfollowed = refusal?.message }: Found): string | undefined {
+  return (
+    unfollowed &&
+    `In its overlay, ${unfollowed.replace(/\.$/, '')}. Give the build: kubectl kustomize OVERLAY | outrigger import --grants -`
+  );
 }
 
 type Entry = ReturnType<typeof entriesOf>[number];
@@ -160,6 +170,7 @@ function providersAt(
   if (!ref?.name) throw unknown('Only the cluster knows which backend its selector picks.');
   const named = backends(ref.kind, ref.name, namespace === '*' ? undefined : namespace);
   if (named.length === 0) throw unknown(`Give the file of the store ${ref.name} too.`);
+  if (named.some(doubtAbout)) throw unknown(`What the store ${ref.name} will be is not known.`);
   return named.map(providerOf);
 }
 

@@ -2,6 +2,7 @@
 import type { Document } from 'yaml';
 import { edited } from '../../convert/edit-tree.ts';
 import { type Converted, isList, isManifest } from '../../convert/manifest-text.ts';
+import { InputError } from '../../generate/errors.ts';
 import type { YamlDocument } from '../../generate/yaml/documents.ts';
 import type { Input } from '../files.ts';
 import { isOfLastOperator, type Findings, type Found, valueAt } from '../manifests.ts';
@@ -29,8 +30,16 @@ export interface Imported {
 }
 
 /** An object stays as it is, unless every overlay would still build the same for its successor. */
-export function importFiles(input: Input, options: ImportOptions, findings: Findings): Imported {
+export function importFiles(
+  input: Input,
+  options: ImportOptions & { write?: boolean },
+  findings: Findings,
+): Imported {
   const { outcome, review, objects } = settled(input, options, findings);
+  // The object that was meant would be rewritten.
+  const [mistyped] =
+    (options.write && options.kept?.unmatched([...objects, ...input.elsewhere])) || [];
+  if (mistyped) throw new InputError(`${mistyped}. Nothing was written.`);
   const { fates } = outcome;
   const edits = editsFor(review.patchFates);
   const edited = new Set(Array.from(edits.files, ({ text }) => text));

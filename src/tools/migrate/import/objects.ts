@@ -14,7 +14,7 @@ import {
   isWriter,
   ourKindOf,
 } from '../manifests.ts';
-import type { KeepList } from './keep.ts';
+import { namedOutside, type KeepList } from './keep.ts';
 import { referencesOf } from './references.ts';
 import { embeddedIn, makerOf, obstaclesOf, remarksOn, successorAmong } from './remarks.ts';
 import { isSuperseded, successorOf, superseded, type Succession } from './successor.ts';
@@ -87,12 +87,16 @@ function faultLines(successions: Map<Found, Succession>): string[] {
 
 function keptAmong(
   all: readonly Found[],
-  { kept }: ImportOptions,
+  { kept, elsewhere = [] }: ImportOptions,
   { notes }: Findings,
 ): Set<Found> {
   const theirs = all.filter(({ object }) => isOfLastOperator(object));
   const named = new Set(theirs.filter((found) => kept?.has(found)));
-  const stores = looseLookupIn([...named].filter(({ object }) => !isSuperseded(object)));
+  const outside = namedOutside(all, elsewhere).filter((found) => kept?.has(found));
+  const stores = looseLookupIn(
+    [...named, ...outside].filter(({ object }) => !isSuperseded(object)),
+  );
+  notes.push(...(kept?.unmatched([...all, ...elsewhere]) ?? []));
   const readers = theirs.filter((found) => !named.has(found) && !isSuperseded(found.object));
   for (const found of readers) {
     const namespace = textAt(found.object, 'metadata', 'namespace');

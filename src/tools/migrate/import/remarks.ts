@@ -10,6 +10,7 @@ import { groupOf } from '../../../shared/kube/kind.ts';
 import type { KubeObject } from '../../../shared/kube/objects.ts';
 import type { Manifest } from '../../convert/manifest-text.ts';
 import {
+  isFilledInLater,
   isOfLastOperator,
   lineOn,
   textAt,
@@ -94,7 +95,7 @@ function absentNeeds(theirs: Manifest, among: Lookup): Fault[] {
     const kinds = [kind, backendKinds.get(kind) ?? kind];
     const isThere = kinds.some((each) => among(each, name, namespace).length > 0);
     const message = `${kind} ${name} is not among these objects. Import it first`;
-    return isThere ? [] : [{ path, message }];
+    return isThere || isFilledInLater(name) ? [] : [{ path, message }];
   });
 }
 

@@ -9,7 +9,6 @@ import type { Cluster } from '../../../shared/kit/cluster.ts';
 import { ConfigMap } from '../../../shared/kube/built-in.ts';
 import type { Kube } from '../../../shared/kube/client.ts';
 import { hasStatus } from '../../../shared/kube/errors.ts';
-import type { Kind } from '../../../shared/kube/kind.ts';
 import type { Live } from '../../../shared/kube/objects.ts';
 
 /** Or else why they cannot be known. */
@@ -40,7 +39,7 @@ export async function authorizeIssuers(object: Live, cluster: Cluster, kube: Kub
   const { namespace } = object.metadata;
   const { dataFrom = [] } = SecretSpec.safeParse(object.spec).data ?? {};
   for (const ref of dataFrom.flatMap(({ sourceRef }) => sourceRef?.generatorRef ?? [])) {
-    const found = await generatorAt(ref, generatorKinds, async <K extends Kind>(kind: K) => {
+    const found = await generatorAt(ref, generatorKinds, async (kind) => {
       const place = { name: ref.name, namespace: kind.namespaced ? namespace : undefined };
       const live = await kube.get(kind, place);
       return live && kind.parse(live);

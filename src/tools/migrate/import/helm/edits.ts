@@ -6,6 +6,7 @@ import {
 } from '../../../../controllers/external/adoption/annotations.ts';
 import type { Path } from '../../../../controllers/external/eso/fit.ts';
 import { backendKinds } from '../../../../controllers/external/eso/translate.ts';
+import { isV1alpha1 } from '../../../../controllers/external/eso/v1alpha1.ts';
 import { apiVersion } from '../../../../controllers/external/kinds/fields.ts';
 import type { Manifest } from '../../../convert/manifest-text.ts';
 import { isPusher, isWriter } from '../../manifests.ts';
@@ -37,6 +38,7 @@ const specPathOf = ({ kind }: Manifest): string[] =>
 
 export function successorText(outline: Outline, object: Manifest): string {
   if (isPusher(object)) throw new NotPlain(0, 'a PushSecret is not rewritten in a Helm template');
+  if (isV1alpha1(object)) requireLikeV1(outline);
   const backendKind = backendKinds.get(object.kind);
   const edits = [
     ...replaced(outline, outline.at(['apiVersion']), () => apiVersion),
@@ -55,6 +57,17 @@ export function supersededText(outline: Outline, object: Manifest): string {
     ...annotated(outline, supersededAnnotation),
     ...(isWriter(object) ? withFields(outline, [...spec, 'target'], policies) : []),
   ]);
+}
+
+/** Actions may write the entries, or a template that the two engines render differently. */
+function requireLikeV1(outline: Outline): void {
+  const [dataFrom] = outline.at(['spec', 'dataFrom']);
+  if (dataFrom) throw new NotPlain(dataFrom.start, "v1alpha1's dataFrom needs more than a line");
+  const path = ['spec', 'target', 'template'];
+  const [template] = outline.at(path);
+  const [engine] = outline.at([...path, 'engineVersion']);
+  if (template && !(isScalar(engine?.value) && engine.value.value === 'v2'))
+    throw new NotPlain(template.start, "v1alpha1's template needs engineVersion: v2");
 }
 
 function backendEdits(outline: Outline, kind: string): Edit[] {
@@ -79,8 +92,6 @@ function secretEdits(outline: Outline, spec: string[]): Edit[] {
   const store = `(secretStoreRef|${source}/storeRef)`;
   for (const { path } of matching(`(${store}|${source}(/generatorRef)?)`))
     requireWritten(outline, path);
-  const [unwrapped] = matching('dataFrom/\\d+/key');
-  if (unwrapped) throw new NotPlain(unwrapped.start, "v1alpha1's dataFrom needs more than a line");
   return [
     ...annotated(outline, adoptAnnotation),
     ...matching('secretStoreRef').map(({ start }) => {

@@ -2,18 +2,19 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { pathText } from '../../../../controllers/external/eso/fit.ts';
-import { esoGroup } from '../../../../controllers/external/eso/kinds.ts';
 import { isRecord } from '../../../../shared/kube/objects.ts';
 import { isManifest, type Manifest } from '../../../convert/manifest-text.ts';
 import { overLimit } from '../../../generate/yaml/documents.ts';
 import { withLineFeeds } from '../../../generate/yaml/syntax.ts';
-import { isOfLastOperator, isWriter, ourKindOf, valueAt, type Found } from '../../manifests.ts';
+import { isOfLastOperator, isWriter, valueAt, type Found } from '../../manifests.ts';
+import { readersInText } from '../embedded.ts';
 import { mayHoldObjects } from '../input-file.ts';
 import type { Fates } from '../objects.ts';
 import { isSuperseded } from '../successor.ts';
-import { actionsIn, blocksAfter, masked, unmasked, type Action } from './actions.ts';
+import { actionsIn, blocksAfter, masked, type Action } from './actions.ts';
 import { applied, inTheWay, NotPlain, successorText, supersededText } from './edits.ts';
 import { extentOf, type Span } from './extent.ts';
+import { esoKind, guessedObject, laterObject } from './guess.ts';
 import { Outline } from './outline.ts';
 
 /** The folder of the chart that has the file among its templates. */
@@ -24,9 +25,6 @@ export function chartOf(path: string): string | undefined {
   const isChart = basename(folder) === 'templates' && existsSync(join(chart, 'Chart.yaml'));
   return isChart ? chart : chartOf(folder);
 }
-
-/** An action may write the `apiVersion`. */
-const esoKind = /^["']?kind["']?: *["']?(Cluster)?(ExternalSecret|SecretStore|PushSecret)\b/m;
 
 export const mayRenderObjects = (text: string): boolean =>
   text.includes('{{') && (mayHoldObjects(text) || esoKind.test(text));
@@ -45,6 +43,8 @@ export class HelmTemplate {
   /** As it was saved, with any byte-order mark. */
   readonly saved: string;
   readonly found: Templated[];
+  /** Stand for the objects within others, which are left alone. */
+  readonly embedded: Found[];
   readonly #text: string;
   readonly #masked: string;
   readonly #actions: Action[];
@@ -58,8 +58,13 @@ export class HelmTemplate {
     this.#masked = masked(this.#text, this.#actions);
     const markers = [...this.#masked.matchAll(/^(---|\.\.\.)(?![\w-]).*/gm)];
     const starts = [0, ...markers.map((marker) => marker.index + marker[0].length)];
-    this.found = starts.flatMap((start, index) =>
-      this.#objectIn({ start, end: markers[index]?.index ?? this.#text.length }),
+    const documents = starts.map((start, index) => {
+      const end = markers[index]?.index ?? this.#text.length;
+      return { start, end, found: this.#objectIn({ start, end }) };
+    });
+    this.found = documents.flatMap(({ found }) => found);
+    this.embedded = documents.flatMap(({ start, end, found }) =>
+      found.length > 0 ? [] : readersInText(this.#text.slice(start, end), path),
     );
   }
 
@@ -83,13 +88,16 @@ export class HelmTemplate {
 
   #objectIn(document: Span): Templated[] {
     const source = this.#masked.slice(document.start, document.end);
+    const later = laterObject(source);
+    if (later) {
+      const message =
+        'it shares a YAML document with another object. Give it one of its own, with --- inside its if or range';
+      const placeOf = (): string => this.#placeAt(document.start + later.offset);
+      return [{ object: later.object, placeOf, refusal: { message } }];
+    }
     const guessed = guessedObject(source);
     if (!guessed) return [];
-    const content = [...source.matchAll(/^ *[^\s#].*/gm)].map((line) => ({
-      start: document.start + line.index,
-      end: document.start + line.index + line[0].length,
-    }));
-    const lines = { start: content[0]?.start ?? 0, end: content.at(-1)?.end ?? 0 };
+    const lines = contentOf(source, document.start);
     const actions = this.#actions.filter(
       ({ start }) => document.start <= start && start < document.end,
     );
@@ -118,15 +126,11 @@ export class HelmTemplate {
 
 const separator = '\n---\n';
 
-/** By its lines alone, so that one which cannot be parsed is still named and counted. */
-function guessedObject(source: string): Manifest | undefined {
-  const valueOf = (key: string): string =>
-    unmasked(new RegExp(`^${key}["']?: *["']?([^\\s"']*)`, 'm').exec(source)?.[1] ?? '');
-  const type = { apiVersion: valueOf(`["']?apiVersion`), kind: valueOf(`["']?kind`) };
-  const metadata = { name: valueOf(' +name') };
-  if (isOfLastOperator(type) || ourKindOf(type)) return { ...type, metadata };
-  const mayBeTheirs = esoKind.test(source) && /^$|\{\{/.test(type.apiVersion);
-  return mayBeTheirs ? { ...type, apiVersion: `${esoGroup}/v1`, metadata } : undefined;
+/** An indented `#` at the end may be the last line of a block scalar. */
+function contentOf(source: string, offset: number): Span {
+  const last = [...source.matchAll(/^( +\S|[^\s#]).*/gm)].at(-1);
+  const end = last ? last.index + last[0].length : 0;
+  return { start: offset + source.search(/^ *[^\s#]/m), end: offset + end };
 }
 
 function objectOf(outline: Outline): Manifest {

@@ -1,23 +1,21 @@
 // The objects that reach a cluster: what each overlay builds, and whatever is in no overlay.
-import { lineOn, type Findings, type Found } from '../../manifests.ts';
-import { Builds, type Resource } from './build.ts';
+import type { Findings, Found } from '../../manifests.ts';
+import { Builds } from './build.ts';
 import { isOverlay, outermostOf, type Overlay } from './overlay.ts';
-import { selects } from './selectors.ts';
 
 /** An overlay that another includes counts only as a part of that one. */
-export function asBuilt(written: Found[], overlays: Overlay[], findings: Findings): Found[] {
+export function asBuilt(written: Found[], overlays: Overlay[], { notes }: Findings): Found[] {
+  notes.push(...unseenIn(overlays));
   const builds = new Builds(overlays);
-  for (const overlay of overlays) {
-    for (const resource of builds.met.get(overlay)?.flat() ?? []) {
-      const messages = unfollowed(overlay, resource);
-      findings.notes.push(
-        ...messages.map((message) => lineOn(resource.origin, { path: [], message })),
-      );
-    }
-  }
   const built = [...outermostOf(overlays)].flatMap((overlay) =>
-    builds.of(overlay).map(({ origin, object, failedAt }): Found => {
-      const found = { ...origin, object, overlay: overlay.place };
+    builds.of(overlay).map(({ origin, object, failedAt, unfollowed }): Found => {
+      const found = {
+        ...origin,
+        object,
+        written: origin.object,
+        overlay: overlay.place,
+        unfollowed,
+      };
       const message = `the patch at ${failedAt?.place} cannot be applied to it`;
       return failedAt ? { ...found, refusal: { place: origin.placeOf?.([]), message } } : found;
     }),
@@ -28,12 +26,12 @@ export function asBuilt(written: Found[], overlays: Overlay[], findings: Finding
   return [...built, ...written.filter((found) => !included.has(found))];
 }
 
-function unfollowed({ replacements, unknowns }: Overlay, resource: Resource): string[] {
-  const advice = 'kubectl kustomize OVERLAY | outrigger import --grants -';
+/** One line, since a repository may have hundreds. */
+function unseenIn(overlays: Overlay[]): string[] {
+  const [first, ...others] = overlays.filter(({ unseen }) => unseen);
+  if (!first) return [];
+  const places = first.place + (others.length > 0 ? ` and ${others.length} more` : '');
   return [
-    ...replacements
-      .filter(({ targets }) => targets.some(({ select }) => selects(select, resource)))
-      .map(({ place }) => `taken without the replacement at ${place}. For that: ${advice}`),
-    ...unknowns,
+    `${places}: what a remote base or a chart adds is not in these grants. For that: kubectl kustomize OVERLAY | outrigger import --grants -`,
   ];
 }

@@ -3,6 +3,7 @@ import { isManifest, type Manifest } from '../../../convert/manifest-text.ts';
 import { textAt, type Found } from '../../manifests.ts';
 import { merged, patched } from './apply-patch.ts';
 import { isOverlay, type Overlay, type Patch, type PatchEntry, type Settings } from './overlay.ts';
+import { unfollowedIn } from './replacements.ts';
 import { isLiteral, selectorIn, selects, type Selectable } from './selectors.ts';
 
 export interface Resource extends Selectable {
@@ -12,6 +13,8 @@ export interface Resource extends Selectable {
   isSuccessor: boolean;
   patchedBy: PatchEntry[];
   failedAt?: PatchEntry;
+  /** The first part of its overlays that may change its grants unseen. */
+  unfollowed?: string;
 }
 
 /** What stands in the files, in place of each object and each patch. */
@@ -87,7 +90,10 @@ export class Builds {
       patches.filter((each) => !isLate(each)),
     );
     const settled = early.map((each) => withSettings(each, overlay.settings));
-    const result = this.#applyAll(settled, patches.filter(isLate));
+    const result = this.#applyAll(settled, patches.filter(isLate)).map((each) => ({
+      ...each,
+      unfollowed: each.unfollowed ?? unfollowedIn(overlay, each),
+    }));
     this.met.set(overlay, [...(this.met.get(overlay) ?? []), result]);
     return { resources: result, hasUnseen };
   }

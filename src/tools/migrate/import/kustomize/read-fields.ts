@@ -62,6 +62,10 @@ export async function readFields(fields: Fields, workspace: Workspace): Promise<
   await forEach(['replacements', 'vars'], async (item) =>
     read.replacements.push(...(await replacementsOf(item, context))),
   );
+  await forEach(['transformers'], async (item) => {
+    for (const each of await valuesOf(item, context))
+      Object.assign(read.settings, placedBy(each, read.settings));
+  });
   await forEach(['configurations', 'transformers', 'crds', 'openapi'], async (item) => {
     if (!(await namesWhatChanges(item, context))) return;
     read.unknowns.push(
@@ -129,25 +133,42 @@ async function replacementsOf({ value, place }: Item, context: Context): Promise
   });
 }
 
-async function namesWhatChanges({ value, list }: Item, context: Context): Promise<boolean> {
+async function namesWhatChanges(item: Item, context: Context): Promise<boolean> {
+  const { value, list } = item;
   // A configuration for the kind ExternalSecret fits both. A transformer may do anything to it.
   const changing =
     list.at(-1) === 'transformers'
       ? /external-?secret|secretstore|storeref/i
       : /external-secrets(\.io|-operator)|secretstore|storeref/i;
   const given = textAt(value) ?? '';
+  if (!isInline(given) && given.includes('://')) return changing.test(given);
   // Its own name and namespace select nothing.
-  const namesAny = ({ documents }: ManifestText): boolean =>
-    documents.some((one) => changing.test(JSON.stringify(withoutMetadata(one.value()))));
+  return (await valuesOf(item, context)).some((each) =>
+    changing.test(JSON.stringify(withoutMetadata(each))),
+  );
+}
+
+/** The documents of an entry that is their text, a file or a folder. Those at a URL cannot be seen. */
+async function valuesOf({ value }: Item, context: Context): Promise<unknown[]> {
+  const given = textAt(value) ?? '';
+  const valuesIn = ({ documents }: ManifestText): unknown[] => documents.map((one) => one.value());
   if (isInline(given))
-    return namesAny(new ManifestText('entry', given, context.workspace.unrendered));
-  if (given.includes('://')) return changing.test(given);
+    return valuesIn(new ManifestText('entry', given, context.workspace.unrendered));
+  if (given.includes('://')) return [];
   const path = join(context.folder, given);
-  for (const each of (await filesUnder(path, 'import')) ?? [path]) {
-    const { text } = await context.open(each);
-    if (namesAny(text)) return true;
-  }
-  return false;
+  const values: unknown[] = [];
+  for (const each of (await filesUnder(path, 'import')) ?? [path])
+    values.push(...valuesIn((await context.open(each)).text));
+  return values;
+}
+
+/** Kustomize runs a transformer after its own `namespace`. */
+function placedBy(transformer: unknown, { defaultNamespace }: Settings): Partial<Settings> {
+  const namespace = textAt(transformer, 'metadata', 'namespace');
+  if (!namespace || textAt(transformer, 'kind') !== 'NamespaceTransformer') return {};
+  return valueAt(transformer, ['unsetOnly']) === true
+    ? { defaultNamespace: defaultNamespace ?? namespace }
+    : { namespace };
 }
 
 const withoutMetadata = (value: unknown): unknown =>

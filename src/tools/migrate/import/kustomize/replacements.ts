@@ -1,7 +1,8 @@
 // Replacements are not rewritten. They must already treat an object and its successor alike.
 import { isDeepStrictEqual } from 'node:util';
+import { isWriter } from '../../manifests.ts';
 import type { Fate } from '../objects.ts';
-import type { Replacement } from './overlay.ts';
+import type { Overlay, Replacement } from './overlay.ts';
 import { selects, type Selectable } from './selectors.ts';
 import { renamed } from './translate.ts';
 
@@ -37,22 +38,47 @@ function obstacleInSource(
     : undefined;
 }
 
+function fieldsSet({ targets }: Replacement, each: Selectable): string[] {
+  return targets
+    .filter(
+      ({ select, reject }) => selects(select, each) && !reject.some((it) => selects(it, each)),
+    )
+    .flatMap(({ fieldPaths }) => fieldPaths.map((path) => `/${path.replaceAll('.', '/')}`));
+}
+
 function obstacleInTargets(
-  { place, targets }: Replacement,
+  replacement: Replacement,
   old: Selectable,
   ours: Selectable,
 ): string | undefined {
-  const fieldsOf = (each: Selectable): string[] =>
-    targets
-      .filter(
-        ({ select, reject }) => selects(select, each) && !reject.some((it) => selects(it, each)),
-      )
-      .flatMap(({ fieldPaths }) => fieldPaths.map((path) => `/${path.replaceAll('.', '/')}`));
-  const fields = fieldsOf(old);
+  const { place } = replacement;
+  const fields = fieldsSet(replacement, old);
   if (fields.some((field) => differing.test(field))) {
     return `the replacement at ${place} sets a field that has to differ for its successor. Make a patch of it`;
   }
-  return isDeepStrictEqual(new Set(fields.map(renamed)), new Set(fieldsOf(ours)))
+  return isDeepStrictEqual(new Set(fields.map(renamed)), new Set(fieldsSet(replacement, ours)))
     ? undefined
     : `the replacement at ${place} would not do the same to its successor. Give it one target for each group, with Outrigger's kind and fields for outrigger.dev`;
+}
+
+/** The fields that say nothing of which namespace reads or writes which key. */
+const ungranted =
+  /^\/(metadata\/(labels|annotations)|spec(\/\w+Spec)?\/(target|template|refresh\w+|data\/[^/]+\/(secretKey|remoteRef\/property)))(\/|$)/;
+
+/** The part of an overlay that may change which grants an object needs, and that no build here follows. */
+export function unfollowedIn(
+  { replacements, unknowns }: Overlay,
+  built: Selectable,
+): string | undefined {
+  // Nothing names a writer, whereas a store is found by its name.
+  const matters = (field: string): boolean =>
+    !ungranted.test(field) && !(field === '/metadata/name' && isWriter(built.object));
+  const [setting] = replacements.flatMap((each) =>
+    fieldsSet(each, built)
+      .filter(matters)
+      .map(
+        (field) => `the replacement at ${each.place} sets ${field.slice(1).replaceAll('/', '.')}`,
+      ),
+  );
+  return setting ?? unknowns[0];
 }
