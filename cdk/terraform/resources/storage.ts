@@ -26,7 +26,11 @@ export const storage: Translations = {
     type: 'aws_dynamodb_table',
     takesTags: true,
     attributes: { Ref: 'name', Arn: 'arn' },
-    more: ({ cell, name }) => ({ name: `${cell}_${name.toLowerCase()}` }),
+    more: ({ cell, name }) => ({
+      name: `${cell}_${name.toLowerCase()}`,
+      // With no block, a table stays on a key that has left the config, and that the functions may no longer use.
+      server_side_encryption: { enabled: false },
+    }),
     // The first stops a plan. The second holds when the module has left the configuration, and the first with it.
     retention: { lifecycle: { prevent_destroy: true }, deletion_protection_enabled: true },
     properties: {

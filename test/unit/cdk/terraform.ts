@@ -66,6 +66,13 @@ async function bothWays(tofu, file, folder) {
   return { constructs, module, resources };
 }
 
+/** CloudFormation goes back to this when the property is taken away. Terraform has to be told. */
+function withDefaults(resource) {
+  if (resource.Type !== 'AWS::DynamoDB::Table') return resource;
+  const Properties = { SSESpecification: { SSEEnabled: false }, ...resource.Properties };
+  return { ...resource, Properties };
+}
+
 function expectTheSame({ constructs, resources }) {
   const { account, region } = constructs.resources.find(isRegistry);
   const unmatched = new Set(resources);
@@ -80,7 +87,7 @@ function expectTheSame({ constructs, resources }) {
       );
     }
     expect({ [name]: factsInModule(parts, resource) }).toEqual({
-      [name]: factsInTemplate(resource, constructs),
+      [name]: factsInTemplate(withDefaults(resource), constructs),
     });
   }
   expect([...unmatched]).toEqual([]);
