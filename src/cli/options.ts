@@ -1,4 +1,5 @@
 import { Option, InvalidArgumentError } from 'commander';
+import { settingName } from '../shared/kit/controller-settings.ts';
 import { durationPattern, durationSeconds } from '../shared/util/duration.ts';
 
 export const commaSeparated = (value: string, earlier: string[] = []): string[] => [
@@ -74,7 +75,8 @@ export function delays(text: string, earlier = new Map<string, number>()): Map<s
 }
 
 export function namedValues(text: string, earlier: object = {}): Record<string, string> {
-  const [, name, value = ''] = /^([A-Za-z][\w.-]{0,62})=(.*)$/s.exec(text) ?? [];
-  if (!name) throw new InvalidArgumentError('Give a name and a value, such as region=us-east-1.');
+  const [, name = '', value = ''] = /^(.*?)=(.*)$/s.exec(text) ?? [];
+  if (!settingName.test(name))
+    throw new InvalidArgumentError('Give a name and a value, such as region=us-east-1.');
   return { ...earlier, [name]: value };
 }

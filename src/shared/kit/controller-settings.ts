@@ -4,13 +4,14 @@ import { TerminalError } from './errors.ts';
 /** They share a registry entry with the grants and the holds. */
 const mostBytes = 8000;
 
-const Name = z
-  .string()
-  .regex(/^[A-Za-z][\w.-]{0,62}$/, 'A name begins with a letter, and has letters, digits and _.-');
+export const settingName = /^[A-Za-z][\w.-]{0,62}$/;
+const nameRule = 'A name begins with a letter, and has up to 63 letters, digits and _.-';
 
 /** What a host tells the controllers of one cluster. Each value is text, so every host gives the same. */
 export const ControllerSettings = z
-  .record(Name, z.string('A setting is text'))
+  .record(z.string().regex(settingName), z.string('A setting is text. Put quotes around it'), {
+    error: ({ code }) => (code === 'invalid_key' ? nameRule : undefined),
+  })
   .refine((all) => JSON.stringify(all).length <= mostBytes, `Give up to ${mostBytes} characters`)
   // A table keeps no order of fields, and another digest of the settings would resync the cluster.
   .overwrite((all) => Object.fromEntries(Object.entries(all).sort(([a], [b]) => (a < b ? -1 : 1))));
@@ -23,8 +24,10 @@ export function settingsAs<T>(schema: z.ZodType<T>, given: ControllerSettings = 
     if (typeof name !== 'string') return message;
     return Object.hasOwn(given, name) ? `${name}: ${message}` : `${name} is not set`;
   });
+  // A misspelt name shows only here, as a schema passes over the names that it does not know.
+  const names = Object.keys(given).join(', ') || 'none';
   throw new TerminalError(
     'InvalidSettings',
-    `The cluster's settings do not fit: ${faults.join('; ')}. Change its \`settings\` where Outrigger is deployed.`,
+    `The cluster's settings do not fit: ${faults.join('; ')}. It has ${names}. Change its \`settings\` where Outrigger is deployed.`,
   );
 }

@@ -60,6 +60,7 @@ export default function mistakes() {
     ['such as 30m', 'a', { propagationDelay: '30' }],
     ['Give up to 72h', 'a', { propagationDelay: '73h' }],
     ['A setting is text', 'a', { settings: { replicas: 2 } }],
+    ['A name begins with a letter', 'a', { settings: { '2nd': 'x' } }],
     ['Give up to 8000', 'a', { settings: { page: 'x'.repeat(8000) } }],
     ['Give more than 0', 'a', { deletionCap: { window: '0s' } }],
     ['deletionCap.count', 'a', { deletionCap: { count: -1 } }],

@@ -193,6 +193,9 @@ test('a controller gets the given settings, and fails by name without them', asy
   ]);
   await expect(runController(onboarding, team)).rejects.toMatchObject({
     reason: 'InvalidSettings',
-    message: expect.stringContaining('region is not set'),
+    message: expect.stringContaining('region is not set. It has none.'),
   });
+  await expect(runController(onboarding, team, { settings: { regoin: 'x' } })).rejects.toThrow(
+    'region is not set. It has regoin.',
+  );
 });
