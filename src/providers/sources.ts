@@ -43,6 +43,7 @@ export interface Backend extends Required<
   values: Source<RemoteValue>;
   /** Gives what a ref from `searchRef` finds, in order. It may hold keys that are not granted. */
   names: Source<Listed[]>;
+  isOutsideGrants?: Store['isOutsideGrants'];
   /** Absent if the store takes no pushes. */
   writer?: () => Promise<Writer>;
 }
@@ -156,6 +157,7 @@ export function backendMaker(clock: Clock): (store: Store, opening: Opening) => 
         );
       }),
       reach,
+      isOutsideGrants: store.isOutsideGrants,
       writer: store.writer,
       keepAlive: async (signal) => store.keepAlive?.(signal),
     };

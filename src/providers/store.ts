@@ -107,6 +107,11 @@ export interface Store {
   /** Renews a credential that would expire unused. Returns the seconds until it must be called again. */
   keepAlive?(signal: AbortSignal): Promise<number | undefined>;
   /**
+   * Whether `locate` would refuse a key that `list` gave. A search may drop thousands, and this words no error.
+   * @internal
+   */
+  isOutsideGrants?: (key: string) => boolean;
+  /**
    * Loads the write side, for a push.
    * @internal
    */

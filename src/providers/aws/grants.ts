@@ -40,11 +40,12 @@ function refuseKubeconfig({ service, name }: Address): void {
     throw new TerminalError('Forbidden', `No grant covers ${kubeconfigFolder}.`);
 }
 
-/** Each method but `coversAll` throws `Forbidden`, or returns. */
+/** Each method but `covers` and `coversAll` throws `Forbidden`, or returns. */
 export interface KeyGuard {
   key(address: Address): void;
   /** Some key that begins with the name must be granted. */
   prefix(address: Address): void;
+  covers(address: Address): boolean;
   /** Whether every key that begins with the name is granted. */
   coversAll(address: Address): boolean;
   /** A tenant with no key in a region's service may not so much as call it. */
@@ -58,6 +59,7 @@ export const unguarded: KeyGuard = {
   key: allow,
   prefix: allow,
   service: allow,
+  covers: () => true,
   coversAll: () => true,
 };
 
@@ -105,6 +107,7 @@ export function keyGuard(tenant: Tenant, ownAccount?: string, patternsOf = keysO
       check(address, matchesGlob, address.name);
     },
     prefix: (address) => check(address, mayMatch, `any key under ${JSON.stringify(address.name)}`),
+    covers: (address) => isGranted(address, matchesGlob),
     coversAll: (address) => isGranted(address, matchesAll),
     service(service, region) {
       if (grantsAt(region).some((grant) => usesService(grant, service))) return;

@@ -43,6 +43,7 @@ export function parameterStore(access: Access, clock: Clock): Store {
     folders: 'values',
     writer: async () => (await import('./parameter-writer.ts')).parameterWriter(access),
     locate: (ref) => locationOf(authorized(ref)),
+    isOutsideGrants: (key) => !guard.covers({ service, ...home, name: parameterName(key) }),
     trackOf: (ref) => authorized(ref).selector ?? '',
     // AWS's public parameters change outside the account.
     announces: (ref) => !authorized(ref).name.startsWith('/aws/'),

@@ -43,6 +43,7 @@ export function secretsManager(access: Access, clock: Clock): Store {
       describe(await clientAt(access.home), probeName, signal),
     ),
     locate: (ref) => locationOf(authorized(ref)),
+    isOutsideGrants: (name) => !access.guard.covers({ service, ...access.home, name }),
     read,
     readOld: (ref, id, signal) => read(ref, signal, id),
     trackOf,

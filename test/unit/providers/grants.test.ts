@@ -18,15 +18,19 @@ const grantOf = (keys, more) =>
     ...more,
   });
 
-/** Where the key is, or else the reason for refusing it. */
-async function locateIn(provider, ref, grant, namespace = 'a') {
+function openIn(provider, grant, namespace = 'a') {
   const cluster = {
     name: 'east',
     readerRoleArn: `arn:aws:iam::${account}:role/reader`,
     grants: [grant],
   };
+  return open(provider, { cluster, namespace });
+}
+
+/** Where the key is, or else the reason for refusing it. */
+async function locateIn(provider, ref, grant, namespace) {
   try {
-    const backend = await open(provider, { cluster, namespace });
+    const backend = await openIn(provider, grant, namespace);
     return backend.values.locate(typeof ref === 'string' ? { key: ref } : ref);
   } catch (error) {
     return error.reason;
@@ -151,6 +155,23 @@ describe('a search', () => {
     ['/one/exact/below', 'Forbidden'],
     ['/shared/../private', 'InvalidRemoteRef'],
   ])('under %s gives %s', async (path, reason) => expect(await search(path)).toBe(reason));
+
+  test.each(['SecretsManager', 'ParameterStore'])(
+    'in %s drops the keys that a read would be refused',
+    async (service) => {
+      const backend = await openIn({ aws: { service, region: 'us-east-1' } }, grant);
+      for (const key of [
+        '/teams/a/db',
+        'teams/a/db',
+        '/teams/b/db',
+        '/one/exact',
+        '/one/exactly',
+      ]) {
+        const isRefused = (await locate(service, key, grant)) === 'Forbidden';
+        expect([key, backend.isOutsideGrants(key)]).toEqual([key, isRefused]);
+      }
+    },
+  );
 });
 
 describe('a server', () => {

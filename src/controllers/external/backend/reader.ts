@@ -65,6 +65,7 @@ export class Reader {
 
   /** A key that cannot be read for another reason counts, so that its read reports why. */
   isGranted({ key }: Listed): boolean {
+    if (this.backend.isOutsideGrants?.(key)) return false;
     try {
       this.check({ key });
       return true;
