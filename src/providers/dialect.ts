@@ -35,6 +35,11 @@ export interface Dialect {
   keysOf?: (listed: string, value: Uint8Array, fits: (name: string) => boolean) => Keys;
   /** The pattern is left to `keysOf`, so all that is listed is read. */
   testsKeys?: true;
+  /**
+   * What the author may have meant by a key that does not exist.
+   * @internal
+   */
+  missingAdvice?: (key: string) => string | undefined;
 }
 
 /** For a store in which a `find` reads a key otherwise than an entry does. */

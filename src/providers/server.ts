@@ -135,6 +135,13 @@ export class Server {
     );
     if (!answer) throw unavailable(call.action, `the answer is over ${maxAnswerBytes} bytes`);
     if (answer.status === 429) paused.set(caller(), true, { ttl: pauseSeconds(answer) * 1000 });
+    // Go's and nginx's words for it.
+    if (answer.status === 400 && /HTTPS (server|port)/.test(answer.body.toString()))
+      throw unavailable(
+        call.action,
+        'HTTP 400',
+        'The server takes only https. Use that in its URL.',
+      );
     if (answer.status < 300 || answer.status >= 400) return answer;
     const fix = 'No redirect is followed: name the server that answers.';
     throw unavailable(call.action, `HTTP ${answer.status}`, fix);
@@ -203,13 +210,25 @@ export function expected<T>(action: string, answer: Answer, schema: z.ZodType<T>
 }
 
 /** The error for an answer that is not what was asked for. It quotes nothing of the body. */
-export function answerError(action: string, { status }: Answer): Error {
+export function answerError(action: string, { status, headers }: Answer): Error {
   if (status === 401 || status === 403)
     return denied(action, `HTTP ${status}`, 'Check the token and its policies.');
   if (status === 429) return throttled(action);
+  if (status === 200 && headers['content-type']?.includes('html'))
+    return unavailable(action, 'the answer is a web page', "Give the address of the server's API.");
   if (status === 200) return unavailable(action, 'the answer is cut short or of another shape');
   return unavailable(action, `HTTP ${status}`);
 }
+
+const fixes = [
+  [/EPROTO|WRONG_VERSION/, "Check that the server speaks https, and the backend's certificates."],
+  [/SELF_SIGNED|ISSUER|VERIFY/, 'Give the certificates to trust in caBundle or caProvider.'],
+  [/CERT|SSL/, "Check the backend's certificates."],
+  [
+    /ENOTFOUND|ECONNREFUSED|ETIMEDOUT/,
+    'Check its address, and that it is up. It will be tried again.',
+  ],
+] as const;
 
 function failureOf(action: string, code: string): Error {
   if (['ERR_INVALID_CHAR', 'ERR_INVALID_HTTP_TOKEN'].includes(code)) {
@@ -217,6 +236,5 @@ function failureOf(action: string, code: string): Error {
       `Cannot ${action}: the token, the namespace or a header has a character that HTTP does not allow.`,
     );
   }
-  const isTls = /CERT|VERIFY|SSL/.test(code);
-  return unavailable(action, code, isTls ? "Check the backend's certificates." : undefined);
+  return unavailable(action, code, fixes.find(([codes]) => codes.test(code))?.[1]);
 }

@@ -214,7 +214,7 @@ class Evaluator {
     if (!(owner instanceof Dict)) refuse(`${named(name)} is read from something that is no dict`);
     if (args.length > 0) refuse(`${named(name)} is a key, and only a function takes arguments`);
     const value = owner.get(name);
-    return value === undefined ? refuse(`there is no key ${named(name)}`) : value;
+    return value === undefined ? refuse(noKey(owner, name)) : value;
   }
 
   #call(name: string, call: TemplateFunction | undefined, args: Value[]): Value {
@@ -241,4 +241,14 @@ class Evaluator {
 
 function frameFor(dot: Value): Frame {
   return { dot, variables: new Map([[rootSlot, dot]]) };
+}
+
+/** A dict's keys may come from a value, so none is quoted. */
+function noKey(dict: Dict, name: string): string {
+  const fault = `there is no key ${named(name)}`;
+  if (dict.keys().some((key) => key.toLowerCase() === name.toLowerCase()))
+    return `${fault}: check its upper and lower case`;
+  if (dict.keys().some((key) => key.startsWith(`${name}.`)))
+    return `${fault}: read a key with a dot as \`index . "my.key"\``;
+  return fault;
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { digest } from '../../shared/util/digest.ts';
 import { defineProvider } from '../define-provider.ts';
-import { invalidKey, unavailable } from '../faults.ts';
+import { invalidBackend, invalidKey, unavailable } from '../faults.ts';
 import { prefix, ServerSpec, tokenSecretRef } from '../fields.ts';
 import { asFolder, cleanPath } from '../paths.ts';
 import { answerError, contentOf, serverGrant, type Answer, type Call } from '../server.ts';
@@ -21,6 +21,9 @@ export const consul = defineProvider({
   grant: serverGrant,
   async open(spec, ctx) {
     const server = await ctx.server(spec);
+    // Consul would take the rest for part of each key, and confirm that none exists.
+    const [, base] = /^(.*?)\/v1\/kv(\/|$)/.exec(server.url) ?? [];
+    if (base) throw invalidBackend(`Leave /v1/kv out of Consul's address: give ${base}.`);
     const token = spec.auth?.tokenSecretRef && (await ctx.secret(spec.auth.tokenSecretRef));
     const title = `Consul at ${server.url}`;
     const get = (call: Call, signal: AbortSignal): Promise<Answer> =>
@@ -73,7 +76,7 @@ function content<T>(action: string, answer: Answer, schema: z.ZodType<T>): T | u
   // A proxy's 404 has no index.
   if (status === 404 && headers['x-consul-index'] !== undefined) return undefined;
   if (status === 404)
-    throw unavailable(action, 'HTTP 404', "Check the server's address. It has no /v1 at its end.");
+    throw unavailable(action, 'HTTP 404', "Check the server's address. Leave out any /v1.");
   const found = status === 200 ? contentOf(answer, schema) : undefined;
   if (found === undefined) throw answerError(action, answer);
   return found;

@@ -3,7 +3,7 @@ import { digest } from '../../shared/util/digest.ts';
 import { finishAll } from '../../shared/util/waiting.ts';
 import { missing, type SourceRef } from '../../shared/unstable.ts';
 import type { ProviderContext } from '../define-provider.ts';
-import { invalidKey, invalidRef } from '../faults.ts';
+import { denied, invalidKey, invalidRef } from '../faults.ts';
 import { asFolder, cleanPath } from '../paths.ts';
 import { contentOf, type Answer, type Call } from '../server.ts';
 import {
@@ -41,6 +41,7 @@ export async function openVault(spec: VaultSpec, ctx: ProviderContext): Promise<
   return {
     title: `Vault at ${api.url}`,
     folders: 'fields',
+    dialect: { missingAdvice },
     identity: digest(api.loginId, spec.namespace, spec.path, spec.version),
     locate: (ref) => locationOf(secretPlace(ref)),
     locateSearch: (search) => `${locationOf(folderPlace(search))}/*`,
@@ -129,8 +130,21 @@ export async function openVault(spec: VaultSpec, ctx: ProviderContext): Promise<
     const place = secretPlace(ref);
     const action = `read ${place.mount}/${place.name} from Vault`;
     const query = ref.version === undefined ? undefined : { version: ref.version };
-    const answer = await api.get({ action, path: apiPath(place, 'data'), query }, signal);
-    return { action, answer };
+    const path = apiPath(place, 'data');
+    const answer = await api.get({ action, path, query }, signal);
+    if (answer.status !== 403) return { action, answer };
+    const fix = spec.auth ? 'Check the token, and' : 'Give the backend an auth, or check';
+    throw denied(action, 'HTTP 403', `${fix} that a policy allows reading ${path}.`);
+  }
+
+  /** To a KV v1 engine, `data/` is one more folder, so it too answers that there is no such secret. */
+  function missingAdvice(key: string): string | undefined {
+    if (!isV2) return undefined;
+    const path = apiPath(secretPlace({ key }), 'data');
+    const fix = path.includes('/data/data/')
+      ? "Leave data out of the key and the backend's path."
+      : "If the engine is KV v1, set the backend's version.";
+    return `Vault was asked for ${path}. ${fix}`;
   }
 
   async function keysIn(place: Place, signal: AbortSignal): Promise<string[]> {

@@ -41,7 +41,9 @@ export async function loadFunctions(
   for (const [name, at] of names) {
     if (name === 'and' || name === 'or') continue;
     const found = common.get(name) ?? (await load(name));
-    functions.set(name, found ?? refuse(`unsupported function ${named(name)}`, at));
+    if (!found)
+      refuse(`unsupported function ${named(name)}: if it is a key, put a dot before it`, at);
+    functions.set(name, found);
   }
   return functions;
 }

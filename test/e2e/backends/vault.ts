@@ -142,6 +142,20 @@ export default function vault(fleet, relays, tenantOf) {
     expect(readyOf(failed).message).toContain(cause);
   });
 
+  test('tells a wrong KV version, or a `data` too many, from a missing secret', async () => {
+    const ns = await tenant();
+    await put('slip', '1');
+    const expectTold = async (vault, key, advice) => {
+      await ns.edit('ExternalBackend', 'store', { spec: { provider: { vault } } });
+      await sync(ns, { key });
+      const message = expect.stringContaining(advice);
+      await ns.expectReady('ExternalSecret', 'db', { status: 'False', message });
+    };
+    await expectTold({ version: 'v2' }, 'none', 'secret/data/none. If the engine is KV v1');
+    await expectTold({ version: 'v2' }, 'data/slip', 'secret/data/data/slip. Leave data out');
+    await expectTold({ version: 'v1' }, 'slip', "Set the backend's version to v2.");
+  });
+
   test('that is sealed, has lost its mount or redirects deletes no target', async () => {
     const ns = await tenant();
     await put('outage', '1');

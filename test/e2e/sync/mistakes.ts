@@ -34,6 +34,12 @@ export default function mistakes(fleet) {
     await ns.expectReady('ExternalSecret', 'db');
   });
 
+  test('a key that is not found is told which service and region were asked', async () => {
+    const ns = await fleet.tenant('ParameterStore');
+    await ns.externalSecret('db', `teams/${ns.name}/db`);
+    expect(await messageOf(ns, 'KeyNotFound')).toContain('exist in ParameterStore in us-east-1.');
+  });
+
   test('a folder without its last slash is told to add one', async () => {
     const ns = await fleet.tenant('ParameterStore');
     await fleet.put(`/teams/${ns.name}/env/host`, 'h');

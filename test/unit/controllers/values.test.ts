@@ -41,6 +41,16 @@ describe('a property', () => {
       expect(reasonOf(property('{"a":[1,2],"s":"text"}', name))).resolves.toBe('PropertyNotFound'),
   );
 
+  test.each([
+    ['.password', 'Give "password".'],
+    ['$.password', 'Give "password".'],
+    ['data.password', 'Give "password".'],
+    ['Password', 'Check its upper and lower case.'],
+    ['.user', 'Add it there, or correct the property.'],
+  ])('%s, of a value with the field password, is told: %s', (name, advice) =>
+    expect(property('{"password":"x"}', name)).rejects.toThrow(`"${name}". ${advice}`),
+  );
+
   test('that is no path is InvalidProperty', () =>
     expect(reasonOf(property('{"a":[1]}', 'a.#(b=='))).resolves.toBe('InvalidProperty'));
 

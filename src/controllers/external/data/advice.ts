@@ -2,12 +2,14 @@
 import type { Backend } from '../../../providers/sources.ts';
 import { quoted } from '../text.ts';
 
-type Layout = Pick<Backend, 'prefix' | 'folders'>;
+type Layout = Pick<Backend, 'prefix' | 'folders' | 'dialect'>;
 
-export function keyAdvice({ prefix, folders }: Layout, key: string, isExtract: boolean): string {
+export function keyAdvice(layout: Layout, key: string, isExtract: boolean): string {
+  const { prefix, folders, dialect } = layout;
   const hasFolders = folders !== 'none';
   return [
     prefix && `With the backend's prefix, it is ${prefix}${key}.`,
+    dialect.missingAdvice?.(prefix + key),
     hasFolders && isExtract && 'If it is a folder, end the key with a slash.',
     hasFolders && key.endsWith('/') && 'Only dataFrom.extract reads a folder.',
   ]

@@ -7,7 +7,7 @@ import { decoded } from './decoding.ts';
 import type { Entry, Fetched, Match } from './fetch.ts';
 import { checkKey, conversions, renamed, type Data } from './keys.ts';
 import { rewritten, type RewriteTools } from './rewrite.ts';
-import { fieldsIn, selected } from './selection.ts';
+import { fieldsIn, propertyAdvice, selected } from './selection.ts';
 
 export interface Ingredients extends RewriteTools {
   fetched: ReadonlyMap<Entry, Fetched>;
@@ -189,7 +189,8 @@ class Assembly {
     if (bytes || this.#skips(entry, where, `The property ${quoted(property)} of ${key}`)) {
       return bytes;
     }
-    const message = `${where}: ${key} has no property ${quoted(property)}. Add it there, or correct the property.`;
+    const fix = propertyAdvice(match.bytes, property) ?? 'Add it there, or correct the property.';
+    const message = `${where}: ${key} has no property ${quoted(property)}. ${fix}`;
     throw new TerminalError('PropertyNotFound', message);
   }
 
@@ -202,11 +203,9 @@ class Assembly {
     if (keyRef && !key && this.#skips(entry, where, `${keyRef.kind} ${keyRef.name}`)) return;
     const source = version ? `Version ${quoted(version)} of ${key}` : key;
     if (this.#skipsGone(entry, where, source)) return;
-    const { advice } = this.#ingredients.fetched.get(entry) ?? {};
-    const fix = advice
-      ? `${advice} Correct the key, or create it.`
-      : 'Create it, or correct the key.';
-    const message = `${where}: ${source} does not exist in the backend. ${fix}`;
+    const { store = 'the backend', advice } = this.#ingredients.fetched.get(entry) ?? {};
+    const fix = `${advice ? `${advice} Otherwise, create` : 'Create'} it, or correct the key or the backend.`;
+    const message = `${where}: ${source} does not exist in ${store}. ${fix}`;
     throw new TerminalError('KeyNotFound', message);
   }
 

@@ -23,6 +23,8 @@ export interface Fetched {
   selection?: Selection;
   /** It is a find that has had no match so far, so none is no loss. */
   mayBeEmpty?: boolean;
+  /** The title of the store in which a key was not found. */
+  store?: string;
   /** What the author may have meant, should it be missing. */
   advice?: string;
 }
@@ -87,7 +89,7 @@ function prepareOne(reader: Reader, given: KeyedRef, isExtract: boolean): Fetch 
     const value = await reader.value(ref);
     if (!value) {
       const advice = keyAdvice(reader.backend, name, isExtract);
-      return { shape: 'one', key: name, matches: [], advice };
+      return { shape: 'one', key: name, matches: [], store: reader.backend.title, advice };
     }
     const { bytes } = value;
     const selection = dialect.select ? dialect.select(bytes, use) : { bytes, path: property };

@@ -37,6 +37,17 @@ export function selected(
   }
 }
 
+/** The names of a value's fields are part of it, so this quotes only what the spec has. */
+export function propertyAdvice(bytes: Uint8Array, property: string): string | undefined {
+  const json = parsedOnce(bytes);
+  const names = (typeof json === 'string' ? [] : (fieldsOf(json) ?? [])).map(([name]) => name);
+  const bare = property.replace(/^(\$?\.|data\.)/, '');
+  if (bare !== property && names.includes(bare)) return `Give ${quoted(bare)}.`;
+  const isInOtherCase = (name: string): boolean =>
+    name !== bare && name.toLowerCase() === bare.toLowerCase();
+  return names.some(isInOtherCase) ? 'Check its upper and lower case.' : undefined;
+}
+
 /** The fields of a value that must be a JSON object. Of two with one name, the last counts. */
 export function fieldsIn(
   bytes: Uint8Array,
