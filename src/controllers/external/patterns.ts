@@ -5,7 +5,8 @@ import { compileRegexp, PatternError, type GoRegexp } from '../../template/go-re
 export async function patternAt(where: string, source: string): Promise<GoRegexp> {
   const blame = (error: unknown): never => {
     if (!(error instanceof PatternError)) throw error;
-    throw new TerminalError('InvalidPattern', `${where}: ${error.message}.`);
+    const fix = source.startsWith('*') ? ' In a regular expression, any text is .*' : '';
+    throw new TerminalError('InvalidPattern', `${where}: ${error.message}.${fix}`);
   };
   const blaming = <T>(work: () => T): T => {
     try {

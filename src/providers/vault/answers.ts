@@ -32,7 +32,11 @@ const NotFound = z.union([z.strictObject({ errors: z.tuple([]) }), V2Deleted]);
 export function content<T>(action: string, answer: Answer, schema: z.ZodType<T>): T | undefined {
   if (answer.status === 404 && contentOf(answer, NotFound)) return undefined;
   if (answer.status === 404 && answer.body.includes('versioned K/V'))
-    throw unavailable(action, 'HTTP 404: the engine is KV v2', "Set the backend's version to v2.");
+    throw unavailable(
+      action,
+      'HTTP 404: the engine is KV v2',
+      "Set the backend's version to v2, and its path to the mount alone.",
+    );
   if (answer.status === 404) {
     throw unavailable(
       action,

@@ -178,7 +178,8 @@ export async function openVault(spec: VaultSpec, ctx: ProviderContext): Promise<
 
   function secretPlace({ key, version, view }: SourceRef): Place {
     const place = placeOf(spec, key);
-    if (place.name === '') throw invalidKey(key, 'the path of a secret within a mount');
+    const fix = spec.path ? '' : ". Begin it with the mount, or set the backend's path";
+    if (place.name === '') throw invalidKey(key, `the path of a secret within a mount${fix}`);
     if (!isV2 && (version ?? view) !== undefined) throw onlyInV2();
     if (!/^\d{1,9}$/.test(version ?? '0')) throw invalidRef('A version in Vault is a number.');
     return place;

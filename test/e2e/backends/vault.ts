@@ -153,7 +153,8 @@ export default function vault(fleet, relays, tenantOf) {
     };
     await expectTold({ version: 'v2' }, 'none', 'secret/data/none. If the engine is KV v1');
     await expectTold({ version: 'v2' }, 'data/slip', 'secret/data/data/slip. Leave data out');
-    await expectTold({ version: 'v1' }, 'slip', "Set the backend's version to v2.");
+    await expectTold({ version: 'v1' }, 'slip', "Set the backend's version to v2");
+    await expectTold({ version: 'v2', path: 'secret/dir' }, 'slip', 'its path to the mount alone');
   });
 
   test('that is sealed, has lost its mount or redirects deletes no target', async () => {

@@ -38,6 +38,9 @@ export default function mistakes(fleet) {
     const ns = await fleet.tenant('ParameterStore');
     await ns.externalSecret('db', `teams/${ns.name}/db`);
     expect(await messageOf(ns, 'KeyNotFound')).toContain('exist in ParameterStore in us-east-1.');
+    await many(ns, { extract: { key: `/teams/${ns.name}/db`, version: '7' } });
+    const message = expect.stringContaining('leave out the version');
+    await ns.expectReady('ExternalSecret', 'db', { reason: 'KeyNotFound', message });
   });
 
   test('a folder without its last slash is told to add one', async () => {

@@ -14,6 +14,13 @@ const extract = (value, name, more) =>
   dataOf({ dataFrom: [{ extract: { key: 'r', property: name, ...more } }] }, { r: value });
 const reasonOf = async (work) => (await failureOf(work)).reason;
 
+test.each([
+  [{ find: { name: { regexp: '*' } } }, 'any text is .*'],
+  [{ extract: { key: 'app/' } }, 'Only dataFrom.find reads a folder.'],
+])('%j, in a store with no folders, is told: %s', (entry, advice) =>
+  expect(syncOnce({ dataFrom: [entry] }, {}, { folders: 'none' })).rejects.toThrow(advice),
+);
+
 describe('a property', () => {
   test.each([
     [

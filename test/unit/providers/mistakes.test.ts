@@ -52,3 +52,9 @@ test.each([
     `${start} that a policy allows reading secret/data/app.`,
   );
 });
+
+test('a key with no mount, in a Vault backend with none, is told both fixes', async () => {
+  expect(await faultOf('vault', { server: server.url, version: 'v2' })).toContain(
+    "Begin it with the mount, or set the backend's path.",
+  );
+});

@@ -11,7 +11,7 @@ export function keyAdvice(layout: Layout, key: string, isExtract: boolean): stri
     prefix && `With the backend's prefix, it is ${prefix}${key}.`,
     dialect.missingAdvice?.(prefix + key),
     hasFolders && isExtract && 'If it is a folder, end the key with a slash.',
-    hasFolders && key.endsWith('/') && 'Only dataFrom.extract reads a folder.',
+    key.endsWith('/') && `Only dataFrom.${hasFolders ? 'extract' : 'find'} reads a folder.`,
   ]
     .filter(Boolean)
     .join(' ');

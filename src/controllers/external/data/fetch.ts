@@ -88,7 +88,9 @@ function prepareOne(reader: Reader, given: KeyedRef, isExtract: boolean): Fetch 
   return async () => {
     const value = await reader.value(ref);
     if (!value) {
-      const advice = keyAdvice(reader.backend, name, isExtract);
+      const advice = version
+        ? 'For the current value, leave out the version.'
+        : keyAdvice(reader.backend, name, isExtract);
       return { shape: 'one', key: name, matches: [], store: reader.backend.title, advice };
     }
     const { bytes } = value;
