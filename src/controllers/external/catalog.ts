@@ -96,6 +96,6 @@ export async function backendNotFound(
   const namesake = await ctx.get(other, { name }, specOnly).catch(() => undefined);
   const fix = namesake
     ? `There is a ${other.kind} of that name. To use it, give the reference kind: ${other.kind}.`
-    : 'Create it, or correct the reference.';
+    : `Create it${kind === 'ExternalBackend' ? ' in this namespace' : ''}, or correct the reference.`;
   return new TerminalError('BackendNotFound', `${kinds[kind].kind} ${name} does not exist. ${fix}`);
 }

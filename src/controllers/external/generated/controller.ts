@@ -7,7 +7,7 @@ import {
   type Kind,
   type Outcome,
 } from '../../../shared/index.ts';
-import { unwrapped, type FoundGenerator } from '../catalog.ts';
+import { issuerNeeds, unwrapped, type FoundGenerator } from '../catalog.ts';
 import { credentialKinds, type CredentialKind } from '../credentials.ts';
 import { ClusterGenerator } from '../kinds/generators.ts';
 import { newValues } from './entries.ts';
@@ -36,8 +36,7 @@ async function validate(
   ctx: Context<CredentialKind>,
 ): Promise<Pick<Outcome, 'ready'>> {
   const tenant = { cluster: ctx.cluster, namespace: object.metadata.namespace };
-  if ('issue' in generator)
-    authorize(tenant, { generators: [generator.kind], ...generator.grant.needs(object.spec) });
+  if ('issue' in generator) authorize(tenant, issuerNeeds(generator, object.spec));
   else if (generator.grant) authorize(tenant, generator.grant.needs(object.spec));
   else await newValues({ generator, object }, ctx);
   return { ready: { reason: 'Valid', message: 'An entry can name it in sourceRef.generatorRef.' } };
