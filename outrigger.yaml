@@ -1,4 +1,4 @@
-# What `npm run deploy` deploys, to the account and region of your AWS profile. See docs/deploy.md.
+# What `npm run deploy` deploys, to the account and region of your AWS profile. See docs/reference/deployment.md.
 clusters:
   my-cluster: # The name of your EKS cluster.
     grants:

@@ -1,4 +1,4 @@
-// Measures Outrigger beside the floor and External Secrets Operator. See docs/performance.md.
+// Measures Outrigger beside the floor and External Secrets Operator. See docs/reference/performance.md.
 import { accessSync, constants } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { cpus } from 'node:os';

@@ -1,4 +1,4 @@
-// Puts the last run's figures into docs/performance.md, its chart, and what `outrigger cost` counts with.
+// Puts the last run's figures into docs/reference/performance.md, its chart, and what `outrigger cost` counts with.
 import { readFile, writeFile } from 'node:fs/promises';
 import { format } from 'oxfmt';
 import style from '../oxfmt.config.ts';
@@ -7,7 +7,7 @@ import { rounded } from './report/figures.ts';
 import { tablesOf } from './report/tables.ts';
 import { resultsFile, type Results } from './results.ts';
 
-const page = 'docs/performance.md';
+const page = 'docs/reference/performance.md';
 
 async function writeFormatted(filepath: string, text: string): Promise<void> {
   await writeFile(filepath, (await format(filepath, text, style)).code);
@@ -26,7 +26,7 @@ await writeFormatted(
     (_, name: string) => `<!-- ${name} -->\n\n${tables[name] ?? ''}\n\n<!-- end -->`,
   ),
 );
-await writeFile('docs/performance.svg', chartOf(results));
+await writeFile('docs/reference/performance.svg', chartOf(results));
 
 const units = JSON.stringify(results.events, (_, value: unknown) =>
   typeof value === 'number' ? rounded(value) : value,

@@ -24,7 +24,7 @@ function table(head: Row, rows: readonly Row[]): string {
     .join('\n');
 }
 
-/** Markdown, by the name of its place in docs/performance.md. Empty where nothing was measured. */
+/** Markdown, by the name of its place in docs/reference/performance.md. Empty where nothing was measured. */
 export function tablesOf(results: Results): Record<string, string> {
   return {
     machine: `Measured on ${results.machine}.`,

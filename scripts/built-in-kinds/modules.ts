@@ -179,7 +179,7 @@ function source(group: string, { list }: Declarations, used: ReadonlySet<string>
     `import type ${named('ObjectMeta', '../objects.ts')}`,
   ];
   return [
-    '// Generated from the API server: see docs/kinds.md. Do not edit.',
+    '// Generated from the API server: see docs/reference/kinds.md. Do not edit.',
     ...(group === 'meta' ? [] : kit),
     ...imports,
     '',

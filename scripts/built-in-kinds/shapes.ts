@@ -25,7 +25,7 @@ export function shapesModule(
     rows.push(`${quoted(nameOf(id))}: ${JSON.stringify(shape)},`);
   }
   return [
-    '// Generated from the API server: see docs/kinds.md. Do not edit.',
+    '// Generated from the API server: see docs/reference/kinds.md. Do not edit.',
     "import type { Shape } from '../shape.ts';",
     '',
     '// prettier-ignore',

@@ -8,14 +8,16 @@ import { usages } from '../../examples/tutorial/usage.ts';
 import { crdsOf } from '../../src/tools/build/crds.ts';
 
 test.each(
-  ['controllers', 'kinds', 'deploy', 'apply', 'references', 'providers'].map(
-    (name) => `docs/${name}.md`,
+  ['controllers', 'kinds', 'deployment', 'apply', 'references', 'providers'].map(
+    (name) => `docs/reference/${name}.md`,
   ),
 )('every snippet of %s stands in the type-checked file that is linked before it', (page) => {
   const parts = readFileSync(page, 'utf8').split(/^```ts\n([^]*?)^```$/m);
   expect(parts.length).toBeGreaterThan(1);
   for (let index = 1; index < parts.length; index += 2) {
-    const [, file] = [...parts[index - 1].matchAll(/\]\(\.\.\/(examples\/.*?\.ts)\)/g)].at(-1);
+    const [, file] = [...parts[index - 1].matchAll(/\]\(\.\.\/\.\.\/(examples\/.*?\.ts)\)/g)].at(
+      -1,
+    );
     expect(readFileSync(file, 'utf8')).toContain(parts[index]);
   }
 });

@@ -220,7 +220,7 @@ describe('a refusal', () => {
 });
 
 test('every example of the manual gives what it says', () => {
-  const page = readFileSync('docs/properties.md', 'utf8');
+  const page = readFileSync('docs/reference/properties.md', 'utf8');
   const [, text] = /```json\n([^]*?)```/.exec(page);
   const examples = [...page.matchAll(/^\| `(.+?)` +\| `(.+?)` +\|/gm)];
   expect(examples.length).toBeGreaterThan(15);

@@ -165,7 +165,7 @@ export default function suite(fleet) {
     await eventually(async () =>
       expect(await home().data('Secret', 'outrigger-functions')).toHaveProperty('token'),
     );
-    await follow('docs/chart.md', /## Outside EKS[^]*?```sh\n([^]*?)^aws /m);
+    await follow('docs/reference/chart.md', /## Outside EKS[^]*?```sh\n([^]*?)^aws /m);
     const secretId = 'outrigger_clusters/by-account';
     await fleet.put(
       secretId,
@@ -276,7 +276,7 @@ export default function suite(fleet) {
     await run(['uninstall', 'outrigger']);
     const before = await secrets();
     expect(before.filter(({ metadata }) => metadata.ownerReferences).length).toBeGreaterThan(10);
-    await follow('docs/deploy.md', /## Uninstalling[^]*?```sh\n([^]*?)```/);
+    await follow('docs/reference/deployment.md', /## Uninstalling[^]*?```sh\n([^]*?)```/);
     expect((await home().get('CustomResourceDefinition')).items).toEqual([]);
     expect(
       (await secrets()).map(({ metadata }) => [metadata.uid, metadata.ownerReferences]),

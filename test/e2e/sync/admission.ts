@@ -128,7 +128,7 @@ export default function admission(fleet) {
     expect(create('ExternalBackend', { provider })).rejects.toThrow(cause),
   );
 
-  test.each(['docs/external-secrets.md', ...globSync('docs/backends/*.md')])(
+  test.each(['docs/reference/external-secrets.md', ...globSync('docs/reference/backends/*.md')])(
     'takes every example of %s, to the last field',
     async (page) => {
       const namespace = new Namespace(fleet.cluster('east'), 'default');

@@ -77,7 +77,7 @@ export default function fleet() {
       [5400, { count: 0, windowSeconds: 3600 }],
     ]);
     expect(all.entries.map(({ hub }) => hub)).toEqual([true, undefined]);
-    const runbook = readFileSync('docs/operate.md', 'utf8');
+    const runbook = readFileSync('docs/reference/operations.md', 'utf8');
     const alarms = app.node
       .findAll()
       .filter((each) => each instanceof Alarm)

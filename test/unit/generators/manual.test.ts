@@ -6,7 +6,7 @@ import { tokenIssuers } from '../../../src/generators/tokens.ts';
 import { authorize } from '../../../src/providers/grants.ts';
 import { Grant } from '../../../src/shared/kit/cluster.ts';
 
-const sections = readFileSync('docs/generators.md', 'utf8').split(/^## /m);
+const sections = readFileSync('docs/reference/generators.md', 'utf8').split(/^## /m);
 
 function exampleOf(kind) {
   const section = sections.find((each) => each.startsWith(`${kind}\n`));

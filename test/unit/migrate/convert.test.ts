@@ -25,7 +25,7 @@ const other = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'c' } };
 test('the example gives what the manual shows, with its warnings apart, and converts no further', () => {
   const { status, stdout, stderr } = run(['examples/legacy.yaml']);
   expect(status).toBe(0);
-  expect(readFileSync('docs/apply.md', 'utf8')).toContain(stderr);
+  expect(readFileSync('docs/reference/apply.md', 'utf8')).toContain(stderr);
   expect(convert(stdout)).toMatchObject({ text: stdout, warnings: [] });
   expect(
     convert(stdout)

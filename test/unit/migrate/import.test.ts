@@ -216,7 +216,9 @@ test('a Helm template or broken YAML gets its file and line, and --write changes
 test("the example's grants are those that the manual shows", async () => {
   const { status, stdout } = await outrigger(['import', '--grants', 'examples/eso.yaml']);
   expect(status).toBe(0);
-  expect(readFileSync('docs/migrate.md', 'utf8')).toContain(`examples/eso.yaml\n${stdout}\`\`\``);
+  expect(readFileSync('docs/reference/migration.md', 'utf8')).toContain(
+    `examples/eso.yaml\n${stdout}\`\`\``,
+  );
 });
 
 describe('--replace', () => {

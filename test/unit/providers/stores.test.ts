@@ -58,7 +58,7 @@ describe.each([
     const { url, token, clientId, clientSecret, organizationID, projectID } = site.store;
     const page = name.replace('secretsmanager', '');
     const [, yaml] = /^```yaml\n([^]*?)^```$/m.exec(
-      readFileSync(`docs/backends/${page}.md`, 'utf8'),
+      readFileSync(`docs/reference/backends/${page}.md`, 'utf8'),
     );
     const local = yaml
       .replace(/https:\/\/[\w.:-]+/, url)

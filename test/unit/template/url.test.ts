@@ -3,7 +3,7 @@ import { unescapeBuffer } from 'node:querystring';
 import { expect, test } from '@jest/globals';
 import { render } from './render.ts';
 
-const [recipe] = /^postgres:.*/m.exec(readFileSync('docs/templates.md', 'utf8'));
+const [recipe] = /^postgres:.*/m.exec(readFileSync('docs/reference/templates.md', 'utf8'));
 
 test("the manual's connection string gives back each byte of a password", async () => {
   const bytes = Array.from({ length: 256 }, (_, byte) => byte);

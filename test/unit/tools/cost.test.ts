@@ -47,7 +47,7 @@ test('each hundred clusters are a cell, with its own way to AWS', () => {
 });
 
 test("the manual's example is what the command prints", () => {
-  const page = readFileSync('docs/performance.md', 'utf8');
+  const page = readFileSync('docs/reference/performance.md', 'utf8');
   const [, args, output] = /^\$ outrigger cost (.*)\n([^`]*)```/m.exec(page);
   expect(cost(args)).toMatchObject({ status: 0, stdout: output });
 });

@@ -87,7 +87,7 @@ function withTerminal(isTTY, print) {
 
 describe('the runbook', () => {
   const firstCells = (page, heading) =>
-    readFileSync(`docs/${page}.md`, 'utf8')
+    readFileSync(`docs/reference/${page}.md`, 'utf8')
       .split(new RegExp(`^\\| ${heading} .*\n`, 'm'))
       .slice(1)
       .flatMap((rest) => rest.split('\n\n')[0].split('\n'))
@@ -98,7 +98,7 @@ describe('the runbook', () => {
       firstCells(page, 'Reason'),
     );
     expect(listed).toEqual(expect.arrayContaining(['Held', 'AccessDenied', 'InvalidSource']));
-    const covered = firstCells('operate', 'Reason');
+    const covered = firstCells('operations', 'Reason');
     expect(listed.filter((reason) => !covered.includes(reason))).toEqual([]);
   });
 });

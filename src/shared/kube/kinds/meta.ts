@@ -1,4 +1,4 @@
-// Generated from the API server: see docs/kinds.md. Do not edit.
+// Generated from the API server: see docs/reference/kinds.md. Do not edit.
 
 export type LabelSelector = {
   matchExpressions?: LabelSelectorRequirement[];

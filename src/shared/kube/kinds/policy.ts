@@ -1,4 +1,4 @@
-// Generated from the API server: see docs/kinds.md. Do not edit.
+// Generated from the API server: see docs/reference/kinds.md. Do not edit.
 import { existingKind } from '../kind.ts';
 import type { ObjectMeta } from '../objects.ts';
 import type { Condition, LabelSelector } from './meta.ts';

@@ -18,7 +18,7 @@ const grant = fc.record({
 const tenant = fc.record({ cluster: oneOf('east', 'west'), namespace: oneOf('a', 'a-b', 'b') });
 const service = oneOf('SecretsManager', 'ParameterStore');
 
-/** The rule of docs/backends.md, as regular expressions. */
+/** The rule of docs/reference/backends.md, as regular expressions. */
 function isGranted({ service, grants }, { cluster, namespace }, { account, region, name }) {
   const fits = (text) => (pattern) => {
     const plain = pattern.replace('${cluster}', cluster).replace('${namespace}', namespace);
