@@ -3,5 +3,5 @@ import { defineConfig } from 'oxfmt';
 export default defineConfig({
   singleQuote: true,
   sortPackageJson: false,
-  ignorePatterns: ['api/', 'chart/generated/', 'chart/templates/'],
+  ignorePatterns: ['api/', 'chart/generated/', '**/chart/templates/'],
 });

@@ -244,6 +244,7 @@ async function shellEnvironment(
   const bin = await workspace.link({
     kubectl: join(tools, 'kubectl'),
     helm: join(tools, 'helm'),
+    aws: join(tools, 'aws'),
     ...(servers && { vault: join(tools, 'vault'), consul: join(tools, 'consul') }),
     outrigger: inPackage('bin/outrigger'),
   });

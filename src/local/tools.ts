@@ -18,6 +18,7 @@ const stackPackages = [
   'moto=5.1',
   'flask=3',
   'flask-cors',
+  'awscli=2',
   'openssl=3',
   'vault=2',
   'consul=1',
@@ -39,7 +40,7 @@ export function ensureTools(
 ): Promise<string> {
   const announce = (cache: string): void =>
     progress(
-      `Installing Kubernetes, moto, Vault and Consul into ${cache} (first run only, about 2 GB)`,
+      `Installing Kubernetes, moto, Vault, Consul and the AWS CLI into ${cache} (first run only, about 2 GB)`,
     );
   return ensurePackages(stackPackages, announce, signal);
 }
@@ -77,7 +78,7 @@ export async function ensurePackages(
   return join(prefix, 'bin');
 }
 
-function usualCache(): string {
+export function usualCache(): string {
   const { OUTRIGGER_CACHE, XDG_CACHE_HOME } = process.env;
   return resolve(OUTRIGGER_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'outrigger'));
 }

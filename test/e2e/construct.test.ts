@@ -18,7 +18,7 @@ const unseen = {
 
 const suites = readdirSync('test/e2e')
   .filter((name) => existsSync(`test/e2e/${name}/index.ts`))
-  .concat('cli', 'installed');
+  .concat('manual', 'installed');
 let records;
 /** Each request of one of the cell's roles, with the deployments that its stack stood for. */
 let requests;

@@ -12,8 +12,9 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { saveLog } from '../support/aws/aws-calls.ts';
-import { childrenOf, finished, start, stillRunning } from '../support/programs/command.ts';
+import { descendantsOf, finished, start, stillRunning } from '../support/programs/command.ts';
 import { eventually } from '../support/eventually.ts';
+import { commandsOf, Terminal } from '../support/manual.ts';
 import { queueUrl } from '../support/programs/helm.ts';
 
 const root = mkdtempSync(join(tmpdir(), "outrigger it's "));
@@ -33,14 +34,15 @@ async function succeeds(command, ...args) {
 
 const read = (file) => readFileSync(join(cwd, file), 'utf8');
 
-beforeAll(async () => {
-  execFileSync(resolve('bin/outrigger'), ['init', cwd]);
-  await succeeds('npm', 'install', '--prefer-offline', '--no-audit');
-}, 300_000);
-
-test('a new app passes its type check and its test', async () => {
-  expect(await succeeds('npm', 'test')).toMatch(/Tests: +1 passed, 1 total/);
+const [create, check, startStack, ...useStack] = commandsOf('docs/guides/controller.md');
+const terminal = new Terminal({
+  cwd: resolve('.'),
+  env: { PATH, APP: cwd, npm_config_prefer_offline: 'true', npm_config_audit: 'false' },
 });
+
+beforeAll(() => terminal.run(create.text.replaceAll('../greeter', '"$APP"')), 300_000);
+
+test('a new app passes its type check and its test', () => terminal.paste(check));
 
 test("every export loads, and its declarations hold in a user's app", async () => {
   // The optional peers, which the test above did without.
@@ -51,7 +53,8 @@ test("every export loads, and its declarations hold in a user's app", async () =
   writeFileSync(join(cwd, 'all.ts'), imports.join('\n'));
   await succeeds('npx', 'outrigger', 'exec', '--', 'node', 'all.ts');
   const options = '--ignoreConfig --noEmit --strict --module nodenext --types node'.split(' ');
-  await succeeds('npx', 'tsc', ...options, 'all.ts');
+  // TypeScript 7, as 6 takes half a minute over the CDK's declarations.
+  await succeeds(resolve('node_modules/.bin/tsc'), ...options, 'all.ts');
 });
 
 test('the installed package synthesises a cell for the app', async () => {
@@ -108,17 +111,16 @@ describe('under `outrigger local --app`', () => {
 
   beforeAll(async () => {
     source = read('src/app.ts');
-    const args = ['local', '--app', 'src/app.ts'];
-    local = start(join(cwd, 'node_modules/.bin/outrigger'), args, { cwd, env: { PATH } });
-    await eventually(() => expect(local.output).toContain('Ctrl-C'), 110_000);
-  });
+    await terminal.paste(startStack);
+    [local] = terminal.running;
+  }, 240_000);
   afterAll(async () => {
-    local.child.kill('SIGTERM');
-    await local.status;
+    await terminal.close('SIGTERM');
     saveLog('installed', join(cwd, '.outrigger/local/logs/aws.log'));
   });
 
-  test("the README's commands work, and the controller's log is shown", async () => {
+  test("the guide's and the README's commands work, and the controller's log is shown", async () => {
+    await terminal.follow(useStack);
     const commands = read('README.md').split('```sh')[2].split('```')[0];
     expect(shell(commands)).toMatch(/Hello, Kubernetes!$/);
     await eventually(() =>
@@ -129,8 +131,8 @@ describe('under `outrigger local --app`', () => {
   });
 
   test('the example runs beside it, in the same folder', async () => {
-    expect(await succeeds('npx', 'outrigger', 'local', '--once')).toMatch(
-      /east .* password=third .*\n.*west .* password=third/,
+    expect(await succeeds('npx', 'outrigger', 'local', '--once', '--delay', 'west=1h')).toMatch(
+      /east .* password=third .*\n.*west .* password=first +delayed until/,
     );
     expect(shell('kubectl get greetings')).toContain('hello');
   }, 240_000);
@@ -189,7 +191,7 @@ describe('under `outrigger local --app`', () => {
   });
 
   test('a second signal does not keep the first from ending every process', async () => {
-    const children = childrenOf(local);
+    const children = descendantsOf(local);
     expect(children.length).toBeGreaterThan(10);
     local.child.kill('SIGINT');
     local.child.kill('SIGTERM');

@@ -27,10 +27,8 @@ The stack is up. In another terminal, try:
   kubectl --context west get outrigger
   kubectl explain externalsecret.spec
 
-  # Rotate the secret (the AWS CLI and SDKs work too), then look at it.
-  curl -s "$AWS_ENDPOINT_URL" -H 'X-Amz-Target: secretsmanager.PutSecretValue' \
-    -H 'Content-Type: application/x-amz-json-1.1' \
-    -d '{"SecretId": "shared/db", "SecretString": "{\"password\": \"mine\"}"}'
+  # Rotate the secret, then look at it.
+  aws secretsmanager put-secret-value --secret-id shared/db --secret-string '{"password": "mine"}'
   kubectl --context west get secret db -o jsonpath='{.data.password}' | base64 -d
   outrigger trace shared/db
 

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { parseAllDocuments } from 'yaml';
 import { eventually } from '../../support/eventually.ts';
+import { commandsOf, Terminal } from '../../support/manual.ts';
 import { serve } from '../../../examples/provider/server.ts';
 
 export default function suite(fleet) {
@@ -84,5 +85,16 @@ export default function suite(fleet) {
     expect(data).toEqual({ pin: expect.stringMatching(/^\d{8}$/) });
     await ns.delete('Secret', 'till');
     await ns.expectData('Secret', 'till', data);
+  });
+
+  test("the guide's commands work", async () => {
+    // This suite has started the store and the app, each on a free port.
+    const { text, output } = commandsOf('docs/guides/provider.md').at(-1);
+    const onThisStack = text
+      .replace('. .outrigger/local/env', '')
+      .replace('http://127.0.0.1:8321', server)
+      .replace(/(kubectl apply -f) (\S+)/, `sed 's#http://127.0.0.1:8321#${server}#' $2 | $1 -`);
+    const env = { ...fleet.stack.env, HOME: process.env.OUTRIGGER_TEST_SCRATCH };
+    await new Terminal({ env }).paste({ text: onThisStack, output });
   });
 }

@@ -22,10 +22,11 @@ function processes() {
     .map((line) => line.trim().split(/\s+/));
 }
 
-export function childrenOf({ child }) {
-  return processes()
-    .filter(([, parent]) => Number(parent) === child.pid)
-    .map(([pid]) => pid);
+export function descendantsOf({ child }) {
+  const table = processes();
+  const below = (pid) =>
+    table.filter(([, parent]) => parent === pid).flatMap(([each]) => [each, ...below(each)]);
+  return below(String(child.pid));
 }
 
 export function stillRunning(pids) {

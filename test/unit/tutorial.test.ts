@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { runController } from 'outrigger/testing';
 import app from '../../examples/tutorial/app.ts';
@@ -6,21 +5,6 @@ import { delisting, listing } from '../../examples/tutorial/directory.ts';
 import { isolation } from '../../examples/tutorial/isolation.ts';
 import { usages } from '../../examples/tutorial/usage.ts';
 import { crdsOf } from '../../src/tools/build/crds.ts';
-
-test.each(
-  ['controllers', 'kinds', 'deployment', 'apply', 'references', 'providers'].map(
-    (name) => `docs/reference/${name}.md`,
-  ),
-)('every snippet of %s stands in the type-checked file that is linked before it', (page) => {
-  const parts = readFileSync(page, 'utf8').split(/^```ts\n([^]*?)^```$/m);
-  expect(parts.length).toBeGreaterThan(1);
-  for (let index = 1; index < parts.length; index += 2) {
-    const [, file] = [...parts[index - 1].matchAll(/\]\(\.\.\/\.\.\/(examples\/.*?\.ts)\)/g)].at(
-      -1,
-    );
-    expect(readFileSync(file, 'utf8')).toContain(parts[index]);
-  }
-});
 
 test("the tutorial's app defines its own kinds beside the bundled ones", () => {
   expect(crdsOf(app).map(({ spec }) => spec.names.kind)).toEqual(

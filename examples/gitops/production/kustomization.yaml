@@ -1,0 +1,7 @@
+namespace: shop
+resources:
+  - ../base
+patches:
+  - target: { kind: ExternalSecret, name: db }
+    patch: |-
+      - { op: replace, path: /spec/dataFrom/0/extract/key, value: shared/db }
