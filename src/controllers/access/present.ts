@@ -21,7 +21,9 @@ export interface Refusal {
   isMeant?: true;
 }
 
-export const notFound = (kind: string, name: string): Refusal => ({
+type Referenced = 'AuthConfig' | 'Cluster' | 'GlobalRole' | 'Project' | 'RoleTemplate' | 'User';
+
+export const notFound = (kind: Referenced, name: string): Refusal => ({
   reason: `${kind}NotFound`,
   message: `The ${kind} ${name} does not exist.`,
 });
