@@ -30,7 +30,7 @@ export const tokenSecretRef = keyRefWith('token').optional().describe('A token, 
 export const checkAndSet = z
   .looseObject({})
   .optional()
-  .describe('Accepted, and without effect: a push always sends check-and-set.');
+  .describe('Ignored: a push always sends check-and-set.');
 
 export const Url = z
   .string()
@@ -40,10 +40,7 @@ export const Url = z
 export const fromSecret = (what: string): typeof SecretKeyRef =>
   SecretKeyRef.describe(`${what}, from a Secret.`);
 
-export const tokenLifetime = z
-  .int()
-  .optional()
-  .describe('Accepted, and without effect: the token lasts ten minutes.');
+export const tokenLifetime = z.int().optional().describe('Ignored: the token lasts ten minutes.');
 
 export const trustFields = {
   caBundle: z

@@ -216,7 +216,8 @@ export function answerError(action: string, { status, headers }: Answer): Error 
   if (status === 429) return throttled(action);
   if (status === 200 && headers['content-type']?.includes('html'))
     return unavailable(action, 'the answer is a web page', "Give the address of the server's API.");
-  if (status === 200) return unavailable(action, 'the answer is cut short or of another shape');
+  if (status === 200)
+    return unavailable(action, 'the answer is incomplete or has an unexpected shape');
   return unavailable(action, `HTTP ${status}`);
 }
 

@@ -100,7 +100,7 @@ export function settingsIn<Shape extends z.ZodRawShape>(
   const known = Object.keys(shape).join(', ') || 'none';
   throw new TerminalError(
     'InvalidMetadata',
-    `metadata.spec does not suit ${store}: ${faults}. The fields there: ${known}.`,
+    `metadata.spec is not valid for ${store}: ${faults}. The fields there: ${known}.`,
   );
 }
 

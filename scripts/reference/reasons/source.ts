@@ -55,12 +55,15 @@ function reasonGivenBy(node: ts.Node, positions: Map<string, number>): ts.Expres
   if (ts.isPropertyAssignment(node) || ts.isParameter(node) || ts.isVariableDeclaration(node))
     return isReason(node) ? node.initializer : undefined;
   if (!ts.isCallExpression(node) && !ts.isNewExpression(node)) return undefined;
-  const callee =
-    node.expression.kind === ts.SyntaxKind.SuperKeyword
-      ? ts.findAncestor(node, ts.isClassLike)?.heritageClauses?.[0]?.types[0]
-      : node.expression;
-  const position = callee && positions.get(callee.getText());
+  const position = positions.get(calleeOf(node));
   return position === undefined ? undefined : node.arguments?.[position];
+}
+
+function calleeOf(call: ts.CallExpression | ts.NewExpression): string {
+  if (call.expression.kind !== ts.SyntaxKind.SuperKeyword) return call.expression.getText();
+  return (
+    ts.findAncestor(call, ts.isClassLike)?.heritageClauses?.[0]?.types[0]?.getText() ?? 'super'
+  );
 }
 
 function wordsOf(node: ts.Expression, checker: ts.TypeChecker): string[] {

@@ -270,7 +270,7 @@ export const areas: Area[] = [
       ],
       TooLarge: [
         waits,
-        "The target's values or the generated values exceed [a limit](external-secrets.md#limits).",
+        'The values exceed a limit of [a target](external-secrets.md#limits), [a generator](generators.md#limits) or [a push](push.md#what-is-pushed). The message names the limit.',
         'Split the object in two.',
       ],
       TooManyMatches: [

@@ -36,7 +36,7 @@ export const userController = (): AnyController =>
 
       const left = new Set(holds.flatMap(({ group, clusters }) => (group ? [] : clusters)));
       const ofGroups = holds.some(({ group }) => group)
-        ? ' Only their provider can take away what their groups hold.'
+        ? ' Their groups keep their access: remove the user from those at the identity provider.'
         : '';
       return {
         status: { holds },

@@ -182,6 +182,6 @@ export async function requirePolicies(
   if (lacking.flat().length === 0) return;
   throw new RetryableError(
     'Unguarded',
-    `The hub does not enforce the ValidatingAdmissionPolicy ${lacking.flat().join(', ')}. Look over what has been written since, and then upgrade the chart.`,
+    `The hub does not enforce the ValidatingAdmissionPolicy ${lacking.flat().join(', ')}. Review the access objects that were written without it, and then upgrade the chart.`,
   );
 }

@@ -120,7 +120,7 @@ export async function subjectsOf(
     if (name.startsWith('system:'))
       return {
         reason: 'SystemSubject',
-        message: `${principal} would be ${name}, which is Kubernetes's own.`,
+        message: `${principal} would be ${name}, a name that Kubernetes reserves.`,
       };
     if (!config || (await isAllowed(config, identity))) return { kind, name };
     return {

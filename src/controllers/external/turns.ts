@@ -44,7 +44,8 @@ export class Turns {
     const returnsAt = Math.max(rest.until, rest.nextReturn);
     const next = returnsAt + 2 * rest.lastMs;
     rest.nextReturn = next > now + longestWaitMs ? 0 : next;
-    const message = "Its templates wait for their turn, as this namespace's have taken long.";
+    const message =
+      "This namespace's templates have taken a long time, so other namespaces go first.";
     throw new Postponed((returnsAt - now) / 1000, message);
   }
 

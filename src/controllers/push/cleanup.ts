@@ -5,7 +5,7 @@ import { deleteAll } from './deletion.ts';
 import { awaitsHandover } from './handover.ts';
 import type { PushInputs } from './inputs.ts';
 
-const wayOut = 'To leave the remote keys and let this object go, set spec.deletionPolicy to None.';
+const wayOut = 'To delete this object and keep the remote keys, set spec.deletionPolicy to None.';
 
 /** For a PushSecret that is being deleted. */
 export async function cleanup(inputs: PushInputs): Promise<void> {
@@ -19,13 +19,16 @@ export async function cleanup(inputs: PushInputs): Promise<void> {
       ctx.log.warn('Left remote keys, as their backend went with the namespace', { locations });
       return undefined;
     }
-    error.message = `What it pushed cannot be deleted. ${error.message} ${wayOut}`;
+    error.message = `The pushed keys cannot be deleted. ${error.message} ${wayOut}`;
     throw error;
   });
   if (!refusal) return;
   if (object.status && refusal.ticket !== deletionTicket)
     await inputs.saveStatus({ ...object.status, deletionTicket: refusal.ticket });
-  throw new RetryableError('DeletionCapped', `What it pushed stays. ${refusal.message} ${wayOut}`);
+  throw new RetryableError(
+    'DeletionCapped',
+    `The pushed keys are not deleted. ${refusal.message} ${wayOut}`,
+  );
 }
 
 /** Nothing can be created in a namespace that is being deleted, so to wait would hold it for ever. */

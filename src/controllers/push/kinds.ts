@@ -49,7 +49,7 @@ const DataToEntry = z
       .object({ regexp: optionalText(1024, "In Go's syntax.") })
       .optional()
       .describe('The keys to push. The default is all.'),
-    remoteKey: remoteKey.optional().describe('One key for all of them, as JSON.'),
+    remoteKey: remoteKey.optional().describe('One remote key for all the keys, as JSON.'),
     rewrite: z
       .array(
         z
@@ -120,18 +120,16 @@ export const Pushed = z.object({
   property: z.string().optional().describe('The field, if not the whole value.'),
   location: z.string().describe('The key in full, with its store.'),
   version: z.string().optional().describe('The version that was last pushed.'),
-  since: time('When it was last written or taken over. Absent if it is not ours.').optional(),
+  since: time('When it was last written or taken over. Absent if someone else owns it.').optional(),
   renewal: z.string().optional().describe('The force-sync that made a generated value.'),
 });
 export type Pushed = z.infer<typeof Pushed>;
 
 const Status = z.object({
-  owner: z.string().describe('What the marks on its remote keys call this object.'),
+  owner: z.string().describe("The owner's name in the tags of its remote keys."),
   pushed: z.array(Pushed).describe('The remote keys of the spec, and those yet to be deleted.'),
   deletionTicket: z.int().describe("Set while deletions wait at the cluster's cap."),
-  seenForceSyncs: z
-    .array(z.string())
-    .describe('Digests of the force-sync values that are not new.'),
+  seenForceSyncs: z.array(z.string()).describe('Digests of the force-sync values already seen.'),
   syncedResourceVersion: z.string().describe('The version of this object that was pushed.'),
   inputs: z.string().describe('A keyed digest of what a template with salts or times was given.'),
   recentWrites: z

@@ -24,7 +24,7 @@ export async function refuseEcho(entry: Entry, { object, ctx, kinds }: PushInput
   const title = titleOf({ location: entry.destination.location, property: entry.property });
   throw new TerminalError(
     'Loop',
-    `${title} differs from ${entry.source.title} and is left as it is, as ExternalSecret ${pull.metadata.name} fills that Secret from the same key. Unless it catches up, push to another key.`,
+    `${title} differs from ${entry.source.title} and is left as it is, as ExternalSecret ${pull.metadata.name} fills that Secret from the same key. If the Secret does not catch up, push to another key.`,
   );
 }
 

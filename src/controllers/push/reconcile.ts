@@ -113,7 +113,7 @@ async function prune(
       : undefined;
   progress.fields.deletionTicket = refusal?.ticket;
   if (refusal) {
-    const message = `It would delete from ${listed(going.map(({ location }) => location))}, and that stays. ${refusal.message}`;
+    const message = `It would delete from ${listed(going.map(({ location }) => location))}, but nothing is deleted. ${refusal.message}`;
     return { stalled: { reason: 'DeletionCapped', message }, after: refusal.after };
   }
   for (const record of going) progress.records.delete(idOf(record));
@@ -127,7 +127,7 @@ function readyOf({ records }: Progress, { object }: PushInputs): Report['ready']
     `${own} ${own === 1 ? 'value is' : 'values are'} pushed.`,
     left > 0 && `${left} of somebody else's ${left === 1 ? 'is' : 'are'} left alone.`,
     durationSeconds(object.spec.refreshInterval) === 0 &&
-      'refreshInterval is 0, so no later change is.',
+      'refreshInterval is 0, so later changes are not pushed.',
   ];
   return { reason: 'Synced', message: message.filter(Boolean).join(' ') };
 }

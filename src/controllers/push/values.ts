@@ -22,7 +22,10 @@ export function encoded(
   if (content instanceof Map)
     return jsonOf(content, isData ? !property : encodesWhole === true, location);
   if (isData && property) return content;
-  if (isData) throw invalid(`${location} is a Secret, so one key needs a property to go to.`);
+  if (isData)
+    throw invalid(
+      `${location} is a Secret, so the entry needs a property that names the key to write.`,
+    );
   if (!isUtf8(content) && (property || format !== 'bytes'))
     throw invalid(`The value for ${location} is not text. Pipe it to b64enc in a template.`);
   if (format === 'object' && !property) checkObject(content, location);
@@ -44,7 +47,9 @@ function jsonOf(data: Data, asBase64: boolean, location: string): Uint8Array {
 
 function checkObject(value: Uint8Array, location: string): void {
   if (!membersOf(value))
-    throw invalid(`${location} holds a JSON object, and the value is none. Give a property.`);
+    throw invalid(
+      `${location} must hold a JSON object, and the value is not one. Give a property.`,
+    );
   JSON.parse(textIn(value), (_, each: unknown) => {
     if (Number.isInteger(each) && !Number.isSafeInteger(each))
       throw invalid(`The value for ${location} has a number that Vault would round. Quote it.`);

@@ -37,7 +37,7 @@ export class HubHooks implements ReconcileHooks {
   beforeController(): void {
     const { controller, host } = this.#run;
     if (!controller.hub || host.cluster.hub) return;
-    const message = `It counts only in a hub, and ${host.cluster.name} is none. Create it there.`;
+    const message = `This kind takes effect only in a hub, and ${host.cluster.name} is not a hub. Create the object in the hub.`;
     throw new TerminalError('NotAHub', message);
   }
 
@@ -166,7 +166,7 @@ export class HubHooks implements ReconcileHooks {
     await readHealth(this.#run, cluster);
     const fix = isWanted
       ? ''
-      : ` If it is gone for good, annotate this ${abandonAnnotation}=${cluster}.`;
+      : ` If it is gone for good, annotate this object with ${abandonAnnotation}=${cluster}.`;
     const obstacle = {
       reason: 'NotRegistered',
       message: `The cell has no such cluster.${fix}`,

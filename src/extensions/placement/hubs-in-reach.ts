@@ -81,11 +81,14 @@ async function sharesFor(inHub: Run, owner: Live, status: PlacementStatus): Prom
   const { remote = [] } = await dryRunOutcome(inHub, owner, [{ health: readHealth }]);
   const shares = wantedByCluster(owner, controller, remote).get(status.cluster)?.shares;
   if ((shares?.[0]?.expiresAt ?? Infinity) <= host.clock.now())
-    throw new RetryableError('Expired', 'The controller returns children whose time is up.');
+    throw new RetryableError(
+      'Expired',
+      'The controller returns children whose expiresAt has passed.',
+    );
   if (shares && isRecorded(status, inHub.digest(shares))) return shares;
   throw new RetryableError(
     'Superseded',
-    'The controller returns other children than the hub has recorded. If that lasts, keep clocks and randomness out of them.',
+    'The controller returns different children from those that the hub recorded. If that lasts, keep clocks and randomness out of them.',
   );
 }
 

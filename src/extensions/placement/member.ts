@@ -9,7 +9,8 @@ import { place } from './placing.ts';
 const settling: Result = {
   state: 'progressing',
   reason: 'Settling',
-  message: 'A write of unknown outcome could still make a child, for up to two minutes.',
+  message:
+    'An earlier write got no answer, and could still create an object. Waiting for up to two minutes.',
 };
 
 /**

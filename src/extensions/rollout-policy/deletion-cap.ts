@@ -56,7 +56,7 @@ export async function admitDeletion(
 
   metrics.count('deletions_stopped_total');
   const message =
-    `The cluster has a cap of ${count} deletions in ${windowSeconds} s, and no more go until a person agrees. ` +
+    `The cluster has a cap of ${count} deletions in ${windowSeconds} s, and has reached it. Deletions wait until a person allows them. ` +
     `Undo the change or, if it is meant, run: outrigger deletions allow --cluster ${cluster.name}`;
   return { ticket: deletions.approval, message, after: settings.orderRecheckSeconds };
 }

@@ -29,7 +29,9 @@ export const AcrSpec = z.object({
         .describe('An application.'),
       workloadIdentity: z
         .object({
-          serviceAccountRef: ServiceAccountRef.optional().describe('Whose token to trade.'),
+          serviceAccountRef: ServiceAccountRef.optional().describe(
+            'The ServiceAccount to log in as.',
+          ),
         })
         .optional()
         .describe('A ServiceAccount with the annotation azure.workload.identity/client-id.'),

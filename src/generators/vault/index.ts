@@ -5,7 +5,7 @@ import { DynamicSecretSpec } from './schema.ts';
 export const vaultDynamicSecret = defineIssuer({
   kind: 'VaultDynamicSecret',
   plural: 'vaultdynamicsecrets',
-  description: 'Has Vault issue a credential, whose lease is renewed and in the end revoked.',
+  description: 'Gets a credential from Vault, and renews and revokes its lease.',
   columns: [{ name: 'Path', type: 'string', jsonPath: '.spec.path' }],
   schema: DynamicSecretSpec.describe('What to ask Vault for.'),
   grant: { needs: ({ provider }) => vaultGrant.needs(provider) },

@@ -14,7 +14,7 @@ export const DynamicSecretSpec = z.object({
     .optional()
     .describe('The query of a GET.'),
   resultType: choice(['Data', 'Auth', 'Raw'], 'Which part of the answer gives the keys.'),
-  allowEmptyResponse: flag('Takes an empty answer for one with no keys.'),
+  allowEmptyResponse: flag('Accepts an empty answer, which gives no keys.'),
   retrySettings: z.looseObject({}).optional().describe(noEffect),
   controller: optionalText(256, noEffect),
 });

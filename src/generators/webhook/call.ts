@@ -19,11 +19,11 @@ export async function issueByWebhook(spec: WebhookSpec, ctx: IssuerContext): Pro
   if (fields.length === 0)
     throw unavailable(
       action,
-      'the result is no JSON object with fields',
+      'the result is not a JSON object with fields',
       'Check the url and result.jsonPath.',
     );
   const expiresAt = expiryIn(fields, askedAt) ?? expiryIn(fieldsIn(body), askedAt);
   if (expiresAt !== undefined && expiresAt <= ctx.clock.now())
-    throw unavailable(action, 'what it gave has expired already');
+    throw unavailable(action, 'the values have already expired');
   return { data: Object.fromEntries(fields), expiresAt };
 }

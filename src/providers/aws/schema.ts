@@ -53,7 +53,11 @@ export const AwsSpec = z.object({
     .max(50)
     .optional()
     .describe("Tags for the role's session."),
-  transitiveTagKeys: z.array(z.string()).max(50).optional().describe('The tags that pass on.'),
+  transitiveTagKeys: z
+    .array(z.string())
+    .max(50)
+    .optional()
+    .describe('Tags that carry over to chained roles.'),
   sessionTagsPolicy: choice(
     ['None', 'Simple', 'Custom'],
     'Simple adds the tags esoNamespace, esoStoreName and esoStoreKind. Custom adds those and customSessionTags.',

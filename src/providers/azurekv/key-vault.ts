@@ -58,7 +58,7 @@ export async function openKeyVault(spec: AzureSpec, ctx: ProviderContext): Promi
       return (key, settings) => {
         const { type, name } = addressOf(key);
         if (type !== 'secret')
-          throw invalidRef(`Only secrets can be pushed to Key Vault, and ${key} is none.`);
+          throw invalidRef(`Only secrets can be pushed to Key Vault, and ${key} is not a secret.`);
         ctx.authorize('writeAzurekv', grantNameOf(vault, name));
         return azureDestination(get, { name, location: locationOf(vault, type, name) }, settings);
       };

@@ -67,7 +67,8 @@ function oneOf(what: string, where: string, candidates: (string | undefined)[]):
   if (!id) throw invalidBackend(`The backend has no ${what}. Set ${where}.`);
   if (others.length > 0)
     throw invalidBackend(`The ${what} is given twice, and differs. Set only ${where}.`);
-  if (!/^\w[\w.-]*$/.test(id)) throw invalidBackend(`The ${what} is no id. Check ${where}.`);
+  if (!/^\w[\w.-]*$/.test(id))
+    throw invalidBackend(`The ${what} is not a valid id. Check ${where}.`);
   return id;
 }
 

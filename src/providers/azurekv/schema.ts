@@ -21,7 +21,7 @@ export const AzureSpec = z.object({
     .optional()
     .describe("The application's credentials."),
   serviceAccountRef: ServiceAccountRef.optional().describe(
-    'For WorkloadIdentity: whose token to trade. Its annotation azure.workload.identity/client-id names the identity.',
+    'For WorkloadIdentity: the ServiceAccount to log in as. Its annotation azure.workload.identity/client-id names the identity.',
   ),
   environmentType: choice(
     ['PublicCloud', 'USGovernmentCloud', 'ChinaCloud', 'GermanCloud', 'AzureStackCloud'],

@@ -13,7 +13,7 @@ export const DopplerSpec = z.object({
     .enum(['json', 'dotnet-json', 'env', 'yaml', 'docker'])
     .optional()
     .describe(
-      'Has a find give one key, DOPPLER_SECRETS_FILE, with all the secrets in this format.',
+      'Makes a find give one key, DOPPLER_SECRETS_FILE, with all the secrets in this format.',
     ),
   auth: z
     .object({
@@ -27,7 +27,7 @@ export const DopplerSpec = z.object({
             .string()
             .max(256)
             .describe("The id of a service account's identity in Doppler."),
-          serviceAccountRef: ServiceAccountRef.describe('Whose token to trade.'),
+          serviceAccountRef: ServiceAccountRef.describe('The ServiceAccount to log in as.'),
           expirationSeconds: tokenLifetime,
         })
         .optional()

@@ -11,16 +11,15 @@ const FakeSpec = z.object({
       z.object({
         key: z.string().max(512).describe('The key.'),
         value: z.string().describe('Its value, in clear.'),
-        version: z
-          .string()
-          .max(128)
-          .optional()
-          .describe('An entry must ask for this very version.'),
+        version: z.string().max(128).optional().describe('The version that an entry must ask for.'),
       }),
     )
     .max(1000)
     .describe('The keys and their values.'),
-  validationResult: z.int().optional().describe('Any but 0 keeps the backend from being Ready.'),
+  validationResult: z
+    .int()
+    .optional()
+    .describe('Any value but 0 keeps the backend from being Ready.'),
 });
 
 /** It makes no call, so it needs no grant. A change to the backend wakes its readers. */

@@ -10,7 +10,7 @@ export const Project = z
 
 const WorkloadIdentity = z.object({
   serviceAccountRef: ServiceAccountRef.describe(
-    'Whose token to trade. With the annotation iam.gke.io/gcp-service-account, it acts as that account.',
+    'The ServiceAccount to log in as. With the annotation iam.gke.io/gcp-service-account, it acts as that account.',
   ),
   clusterProjectID: Project.optional().describe(
     "The cluster's project. The default is what its tokens say.",
@@ -26,7 +26,7 @@ const Federation = z
       512,
       "The pool's provider: //iam.googleapis.com/projects/…. It needs a grant.",
     ),
-    serviceAccountRef: ServiceAccountRef.optional().describe('Whose token to trade.'),
+    serviceAccountRef: ServiceAccountRef.optional().describe('The ServiceAccount to log in as.'),
     credConfig: SecretKeyRef.optional().describe('A credential configuration, from a ConfigMap.'),
     externalTokenEndpoint: optionalText(
       512,
@@ -40,7 +40,7 @@ const Federation = z
         ),
       })
       .optional()
-      .describe('Keys of AWS to trade.'),
+      .describe('AWS keys to log in with.'),
     gcpServiceAccountEmail: optionalText(256, 'A service account to act as.'),
   })
   .meta(

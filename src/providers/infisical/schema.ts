@@ -33,10 +33,7 @@ const Auth = z.object({
     serviceAccountRef: ServiceAccountRef.optional().describe(
       'Whose token to log in with. Outrigger has none of its own to give.',
     ),
-    serviceAccountTokenPath: z
-      .looseObject({})
-      .optional()
-      .describe('Accepted, and without effect: no file is read.'),
+    serviceAccountTokenPath: z.looseObject({}).optional().describe('Ignored: no file is read.'),
   })
     .optional()
     .describe('Kubernetes Auth.'),
@@ -61,7 +58,7 @@ export const InfisicalSpec = z.object({
         .max(512)
         .default('/')
         .describe('The folder of a key that does not start with a slash, and of a find.'),
-      recursive: flag('Has a find look in the folders below too.'),
+      recursive: flag('Makes a find search subfolders too.'),
       expandSecretReferences: z
         .boolean()
         .default(true)

@@ -51,7 +51,7 @@ export function secretDestination(
         if (answer.status === 409) throw lostRace(location);
         if (answer.status === 422)
           throw invalidRef(
-            `Cannot ${action} (HTTP 422). It is immutable, or a key, a label or its type does not suit.`,
+            `Cannot ${action} (HTTP 422). It is immutable, or a key, a label or its type is not valid.`,
           );
         const status = answer.status === 201 ? 200 : answer.status;
         return content(action, verb, { ...answer, status }, schema);

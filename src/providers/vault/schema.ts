@@ -128,8 +128,8 @@ export const VaultSpec = ServerSpec.extend({
   version: choice(['v2', 'v1'], "The KV engine's version."),
   namespace: optionalText(256, 'The Vault namespace.'),
   auth: VaultAuth.optional().describe('How to log in.'),
-  readYourWrites: flag('Has a replica answer only once it knows of the login.'),
-  forwardInconsistent: flag('Has a replica that is behind pass the call on to the active node.'),
+  readYourWrites: flag('Makes a replica answer only once it knows of the login.'),
+  forwardInconsistent: flag('Makes a replica that is behind forward the call to the active node.'),
   checkAndSet,
 });
 export type VaultSpec = z.infer<typeof VaultSpec>;

@@ -187,7 +187,8 @@ export async function openVault(spec: VaultSpec, ctx: ProviderContext): Promise<
 
   function folderPlace({ path, tags }: Search): Place {
     const place = placeOf(spec, path);
-    if (place.mount === '') throw invalidRef('The backend names no mount, so the path must.');
+    if (place.mount === '')
+      throw invalidRef('The backend names no mount, so the path must begin with one.');
     if (!isV2 && Object.keys(tags).length > 0) throw onlyInV2();
     return place;
   }

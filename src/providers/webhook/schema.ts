@@ -27,14 +27,14 @@ export const WebhookSpec = z.object({
       z.object({
         name: z.string().max(253).describe('What the templates call it.'),
         secretRef: Reference.extend({
-          key: optionalText(253, 'Without effect: the templates get every key.'),
+          key: optionalText(253, 'Ignored: the templates get every key.'),
         }).describe('A Secret with the label external-secrets.io/type: webhook.'),
       }),
     )
     .max(16)
     .optional()
     .describe('Secrets for the templates.'),
-  timeout: optionalText(32, 'Accepted, and without effect: a call may take 4 s.'),
+  timeout: optionalText(32, 'Ignored: a call may take 4 s.'),
   ...trustFields,
 });
 export type WebhookSpec = z.infer<typeof WebhookSpec>;

@@ -35,7 +35,7 @@ export function refuseFight(
   const field = redactKeys ? `a key in ${map.join('.') || 'the content'}` : path.join('.');
   throw new ChildError(
     'Conflict',
-    `Another object keeps ${field} of ${objectText(live)}, with another value. Leave it to one of the two.`,
+    `Another object sets ${field} of ${objectText(live)} to a different value. Remove it from one of the two objects.`,
   );
 }
 

@@ -10,7 +10,7 @@ export const InventoryEntry = z.object({
   namespace: z.string().optional().describe("The object's namespace."),
   name: z.string().describe("The object's name."),
   uid: z.string().optional().describe("The object's uid, once it is known."),
-  patch: z.boolean().optional().describe('Only some fields of the object are ours.'),
+  patch: z.boolean().optional().describe('Outrigger owns only some of its fields.'),
 });
 export type InventoryEntry = z.infer<typeof InventoryEntry>;
 

@@ -62,13 +62,13 @@ export async function makeWay(
   const { deletionTimestamp, finalizers = [] } = live.metadata;
   const terminating = new ChildError(
     'ChildTerminating',
-    `Waiting for ${name} to go, to make it anew.`,
+    `Waiting for ${name} to be deleted, so that it can be created again.`,
   );
   if (isAdopted || !mayReplace(set, { kind, desired }, live)) {
     if (deletionTimestamp) throw terminating;
     throw new ChildError(
       'ImmutableField',
-      `${name} cannot be changed at ${fields.join(', ')}. Undo the change, or delete the ${kind.kind} to have it made anew.`,
+      `${name} cannot be changed at ${fields.join(', ')}. Undo the change, or delete the ${kind.kind} so that it is created again.`,
     );
   }
 

@@ -8,7 +8,7 @@ export const Condition = z.object({
   severity: z
     .enum(['Warning', 'Error'])
     .optional()
-    .describe("Of one controller's failure: a Warning is retried, an Error waits for a change."),
+    .describe('For a failure: a Warning is retried, and an Error waits for a change.'),
   observedGeneration: z.int().optional().describe('The generation that it is about.'),
   lastTransitionTime: z.string().meta({
     description: 'When the status last changed.',

@@ -15,7 +15,8 @@ export const StandardStatus = z.object({
     .array(Condition)
     .optional()
     .meta({
-      description: 'Ready; Reconciling or Stalled while true; and any that a controller keeps.',
+      description:
+        'Ready, and Reconciling or Stalled while they are true. Controllers may add more.',
       'x-kubernetes-list-type': 'map',
       'x-kubernetes-list-map-keys': ['type'],
     }),

@@ -21,10 +21,12 @@ export const PlacementStatus = z.object({
     .describe(
       'New with each change, so that no old confirmation counts for it. Empty while the cluster is not registered.',
     ),
-  digest: z.string().optional().describe('Of the children that are wanted there, if any are.'),
+  digest: z.string().optional().describe('A digest of the objects that are wanted there, if any.'),
   inventory: z
     .array(InventoryEntry)
-    .describe('All that may be there. The namespace * stands for those that a selector picks.'),
+    .describe(
+      'The objects that may exist there. The namespace * stands for those that a selector picks.',
+    ),
 });
 export type PlacementStatus = z.infer<typeof PlacementStatus>;
 

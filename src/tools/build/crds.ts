@@ -42,7 +42,7 @@ function rootSchema(definition: KindDefinition): { schema: CrdSchema; faults: st
     ...(!omissible && !definition.spec._zod.optin && { required: ['spec'] }),
     properties: {
       spec: { ...(omissible && { default: {} }), ...spec.schema },
-      status: { description: 'How the object stands.', ...status.schema, default: {} },
+      status: { description: 'The state of the object.', ...status.schema, default: {} },
     },
   };
   const faults = [...spec.faults, ...status.faults, ...columnFaults(definition.columns, schema)];

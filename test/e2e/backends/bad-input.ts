@@ -68,7 +68,7 @@ export default function badInput(fleet) {
         byExtract,
         `{"naïve":"${planted}"}`,
         'InvalidKey',
-        '"naïve" cannot be a key',
+        '"naïve" is not a valid key name',
       ],
       [
         'colliding keys',

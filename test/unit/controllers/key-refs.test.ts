@@ -26,7 +26,7 @@ test('a keyRef takes a field, or else the external name, for a value, an object 
 test.each([
   ['ReferenceNotFound', 'spec.data[0]: ConfigMap default/db does not exist', {}, {}],
   ['ReferenceNotReady', 'does not have the value yet', {}, published('')],
-  ['InvalidRemoteRef', 'is no key', {}, published(' ')],
+  ['InvalidRemoteRef', 'not hold a valid key', {}, published(' ')],
   ['Forbidden', 'may name ConfigMap of v1', { kind: 'ServiceAccount' }, {}],
   ['InvalidRemoteRef', 'spec.data[0]: A field', { fieldPath: 'data..arn' }, published('a')],
 ])(

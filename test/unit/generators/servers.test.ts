@@ -144,10 +144,10 @@ describe('Webhook', () => {
   });
 
   test.each([
-    ['hunter2', 200, 'no JSON object'],
-    [['hunter2'], 200, 'no JSON object'],
-    [{}, 200, 'no JSON object'],
-    [{ token: 'hunter2', expires_at: 1000 }, 200, 'expired already'],
+    ['hunter2', 200, 'not a JSON object'],
+    [['hunter2'], 200, 'not a JSON object'],
+    [{}, 200, 'not a JSON object'],
+    [{ token: 'hunter2', expires_at: 1000 }, 200, 'already expired'],
     [{ token: 'hunter2' }, 404, 'HTTP 404'],
     [{ token: 'hunter2' }, 500, 'HTTP 500'],
   ])(

@@ -43,7 +43,7 @@ export const AuthConfig = defineKind({
     groupsPrefix: prefix('groups'),
     accessMode: choice(
       ['unrestricted', 'restricted', 'required'],
-      'Whose bindings hold. With required, only those of the allowed principals and their members. With restricted, also those of whoever is bound in a cluster or a project.',
+      'Who may be bound. With required, only the allowed principals and their members. With restricted, also whoever is bound in a cluster or a project.',
     ),
     allowedPrincipalIds: z
       .array(AnyPrincipal)

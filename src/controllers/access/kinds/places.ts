@@ -16,8 +16,10 @@ export const Cluster = defineKind({
   status: z.object({
     reachable: z
       .boolean()
-      .describe('Whether its API server answers the functions. Absent while no heartbeat tells.'),
-    version: z.string().describe('Of Kubernetes, as last seen.'),
+      .describe(
+        'Whether its API server answers the functions. Absent without a current heartbeat.',
+      ),
+    version: z.string().describe('The Kubernetes version, as last seen.'),
     heartbeatCurrent: z
       .boolean()
       .describe('Whether its watcher has been heard within three intervals.'),

@@ -20,7 +20,7 @@ export const RoleTemplate = defineKind({
       context: z
         .enum(['cluster', 'project', ''])
         .optional()
-        .describe('Where alone it may be bound. Default: in either.'),
+        .describe('The only kind of binding that may use it. Default: both.'),
       rules: Rules.default([]).describe('As in a ClusterRole.'),
       roleTemplateNames: TemplateNames.describe('The templates whose rules it has too.'),
       external: z

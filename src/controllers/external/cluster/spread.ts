@@ -82,7 +82,7 @@ export async function spread(owner: Owner, wanted: Wanted, ctx: SpreadContext): 
   const leavingNamespaces = kept.map(({ metadata }) => metadata.namespace ?? '');
   if (refusal) {
     const { ticket: deletionTicket, after, message: cap } = refusal;
-    const message = `The spec would delete the targets in ${listed(leavingNamespaces)}, and they stay. ${cap}`;
+    const message = `The spec would delete the targets in ${listed(leavingNamespaces)}, but they are kept. ${cap}`;
     const stalled = { reason: 'DeletionCapped', message };
     return { ...writes, status: { ...status, leavingNamespaces, deletionTicket }, stalled, after };
   }
@@ -91,7 +91,7 @@ export async function spread(owner: Owner, wanted: Wanted, ctx: SpreadContext): 
     return { ...writes, status, stalled: { reason: 'Conflict', message } };
   }
   if (kept.length > 0) {
-    const message = `Waiting for the targets in ${listed(leavingNamespaces)} to be let go of.`;
+    const message = `Waiting for the targets in ${listed(leavingNamespaces)} to be released.`;
     return { ...writes, status, pending: { reason: 'Progressing', message } };
   }
   const message = `${title} is in ${free.length} ${free.length === 1 ? 'namespace' : 'namespaces'}.`;

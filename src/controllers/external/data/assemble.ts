@@ -132,7 +132,7 @@ class Assembly {
     );
     const data = new Map(fields);
     if (data.size === fields.length) return data;
-    const message = `${where}: a field with a slash in its name stands for the same key as another secret's. Rename it.`;
+    const message = `${where}: a field with a slash in its name gives the same key as a field of another secret. Rename it.`;
     throw new TerminalError('KeyCollision', message);
   }
 

@@ -20,7 +20,7 @@ export function decoded(
     if (strategy === 'Auto') return bytes;
     throw new TerminalError(
       'InvalidEncoding',
-      `${what} is not ${strategy} with padding. Store it so, or choose another decoding.`,
+      `${what} is not ${strategy} with padding. Store it in that encoding, or choose another decoding.`,
     );
   }
   const result = Buffer.from(text, 'base64');

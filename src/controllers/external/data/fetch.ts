@@ -128,7 +128,7 @@ function prepareFolder(reader: Reader, extract: KeyedRef, site: Site): Fetch {
   if (extract.property || extract.version || extract.metadataPolicy === 'Fetch') {
     throw new TerminalError(
       'InvalidRemoteRef',
-      `${site.where}: a folder has no property, version or metadata. Leave that out, or the key's last slash.`,
+      `${site.where}: a folder has no property, version or metadata. Remove that field, or remove the slash at the end of the key.`,
     );
   }
   const search = { path: reader.backend.prefix + extract.key, tags: {} };

@@ -51,7 +51,7 @@ export function keyResolver(
     if (key.length <= longestKey && (key !== '' || optional)) return key;
     throw new TerminalError(
       'InvalidRemoteRef',
-      `${where}: that field of ${kind} ${name} is no key.`,
+      `${where}: that field of ${kind} ${name} does not hold a valid key.`,
     );
   };
 }

@@ -13,7 +13,10 @@ export const isKey = (key: string): boolean =>
 
 export function checkKey(key: string, where: string): void {
   if (isKey(key)) return;
-  throw new TerminalError('InvalidKey', `${where}: ${quoted(key)} cannot be a key. ${keyRule}`);
+  throw new TerminalError(
+    'InvalidKey',
+    `${where}: ${quoted(key)} is not a valid key name. ${keyRule}`,
+  );
 }
 
 const foreign = /[^\p{L}\p{N}._-]/gu;
@@ -40,7 +43,7 @@ export async function renamed(
       const fault = name ? `${quoted(name)} would be left with no name` : 'a value has no name';
       throw new TerminalError(
         'InvalidKey',
-        `${where}: ${fault}. Rewrite it to one, or do not read it.`,
+        `${where}: ${fault}. Give it a name with a rewrite, or do not read it.`,
       );
     }
     const rival = names.get(key);
@@ -48,7 +51,7 @@ export async function renamed(
       throw new TerminalError(
         'KeyCollision',
         `${where}: ${quoted(rival)} and ${quoted(name)} would both be the key ${quoted(key)}. ` +
-          'Rename one, or rewrite them apart.',
+          'Rename one, or add a rewrite that gives them different keys.',
       );
     }
     names.set(key, name);

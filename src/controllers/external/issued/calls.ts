@@ -33,7 +33,7 @@ export function issuerCalls(
   const issuer = issuers.find((each) => each.kind === kind);
   const parsed = issuer?.schema.safeParse(given);
   if (!issuer || !parsed?.success)
-    throw new TerminalError('InvalidGenerator', `${generator} is no valid ${kind}.`);
+    throw new TerminalError('InvalidGenerator', `${generator} is not a valid ${kind}.`);
   const spec = parsed.data;
   const object = {
     apiVersion,

@@ -43,7 +43,7 @@ export async function requestsOf({ spec }: SyncObject, catalog: Catalog): Promis
       ? `It names more than ${mostRequests} generators that issue credentials. Split it in two.`
       : requests.size > 0 &&
         spec.target.immutable &&
-        'An immutable target cannot follow a credential that expires. Remove target.immutable.';
+        'An immutable target cannot hold a credential that expires. Remove target.immutable.';
   if (fault) throw new TerminalError('InvalidSpec', fault);
   return [...requests.values()];
 }

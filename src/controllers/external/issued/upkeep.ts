@@ -145,10 +145,13 @@ class Upkeep {
       this.#store.put({ ...base, lease: reserved, revokeAt: now }),
     );
     if (expiresAt !== undefined && expiresAt <= this.#now)
-      throw new RetryableError('BackendUnavailable', 'It gave a credential that has expired.');
+      throw new RetryableError(
+        'BackendUnavailable',
+        'The generator gave a credential that has already expired.',
+      );
     const values = Object.entries(data).map(([key, value]) => [key, Buffer.from(value)] as const);
     if (values.reduce((size, [, bytes]) => size + bytes.length, 0) > mostBytes)
-      throw new TerminalError('TooLarge', 'It gave more than 128 KiB.');
+      throw new TerminalError('TooLarge', 'The generator gave more than 128 KiB.');
     const next: Credential = {
       ...base,
       // With no lease to take its place, a reservation stays, to be revoked.
@@ -211,7 +214,8 @@ class Upkeep {
     this.#ctx.count('credentials_expiring_total');
     this.#wakeAt(schedule.retryTime(expiresAt, this.#now));
     const cause =
-      this.#failures[0]?.message ?? "The owner has not written another: see the owner's status.";
+      this.#failures[0]?.message ??
+      "A newer one has not been written to the target: see the ExternalSecret's status.";
     const message = `The credential of ${generator} in the target is valid only until ${timeText(expiresAt) ?? ''}. ${cause}`;
     return { reason: 'CredentialExpiring', message };
   }

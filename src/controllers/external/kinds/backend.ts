@@ -5,7 +5,7 @@ import { defineKind, type ObjectOf } from '../../../shared/index.ts';
 import { exactlyOne, NamespaceName, rules } from '../../../shared/util/schemas.ts';
 import { apiVersion, LabelSelector } from './fields.ts';
 
-const noEffect = "Accepted, and without effect: retries and checks follow Outrigger's own rules.";
+const noEffect = "Ignored: retries and checks follow Outrigger's own rules.";
 
 export function providerField(
   all: readonly Provider[],
@@ -58,7 +58,9 @@ export const ClusterExternalBackend = defineKind({
       .array(Condition)
       .max(100)
       .optional()
-      .describe('Who may use it: a namespace that any part of any condition names. Default: all.'),
+      .describe(
+        'The namespaces that may use it: those that match any field of any condition. Default: all.',
+      ),
   }).describe(specDescription),
   kind: 'ClusterExternalBackend',
   plural: 'clusterexternalbackends',

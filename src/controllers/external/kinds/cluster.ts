@@ -12,9 +12,7 @@ export const Placement = z.object({
     .describe('The namespaces to serve: those that any selector matches. {} matches all.'),
   namespaceSelector: LabelSelector.optional().describe('One more selector.'),
   namespaces: z.array(NamespaceName).optional().describe('More namespaces, by name.'),
-  refreshTime: Duration.optional().describe(
-    'Accepted, and without effect: a new namespace is served at once.',
-  ),
+  refreshTime: Duration.optional().describe('Ignored: a new namespace is served at once.'),
 });
 export type Placement = z.infer<typeof Placement>;
 
@@ -34,15 +32,13 @@ const Status = z.object({
     .array(
       z.object({
         namespace: z.string().describe("The namespace's name."),
-        reason: z.string().describe('Why it has no object of ours.'),
+        reason: z.string().describe('Why it lacks the object.'),
       }),
     )
-    .describe('The namespaces that do not.'),
+    .describe('The namespaces that lack the object.'),
   leavingNamespaces: z
     .array(z.string())
-    .describe(
-      "The namespaces that keep an object which is no longer wanted, at the cluster's cap.",
-    ),
+    .describe('The namespaces whose object is not deleted yet, because of the cap on deletions.'),
   deletionTicket: z.int().describe("Set while deletions wait at the cluster's cap."),
 });
 export const Provisioning = Status.partial();

@@ -42,7 +42,7 @@ export const generatorKindField = (all: readonly { kind: string }[]): z.ZodType<
 export const GeneratorKindField = generatorKindField(generators);
 
 export const GeneratorRef = z.object({
-  apiVersion: optionalText(256, 'Accepted, and without effect: generators are in outrigger.dev.'),
+  apiVersion: optionalText(256, 'Ignored: generators are in outrigger.dev.'),
   kind: GeneratorKindField,
   name: ObjectName.describe("The generator's name."),
 });

@@ -4,7 +4,7 @@ import { apiVersion } from './fields.ts';
 
 export const CredentialStatus = z.object({
   generator: z.string().describe('The kind and the name of the generator.'),
-  id: z.string().describe("Tells it from the generator's other credentials."),
+  id: z.string().describe("The credential's id."),
   expiresAt: z.string().meta({ format: 'date-time', description: 'When it expires.' }).optional(),
 });
 export type CredentialStatus = z.infer<typeof CredentialStatus>;
@@ -25,10 +25,15 @@ export const GeneratorState = defineKind({
   columns: [{ name: 'Expires', type: 'string', jsonPath: '.status.expiresAt' }],
   spec: z
     .object({
-      requests: z.array(IssueRequest).describe('Each is to have a valid credential.'),
+      requests: z.array(IssueRequest).describe('The generators that must supply a credential.'),
       inUse: z.array(z.string()).describe('The ids of the credentials that the target holds.'),
-      forceSyncs: z.array(z.string()).describe('A new one asks for new credentials.'),
-      refreshSeconds: z.number().optional().describe('When to replace one that never expires.'),
+      forceSyncs: z
+        .array(z.string())
+        .describe('Digests of force-sync annotations. A new one replaces the credentials.'),
+      refreshSeconds: z
+        .number()
+        .optional()
+        .describe('How often to replace a credential that never expires.'),
     })
     .describe('What its owner asks for.'),
   status: z.object({

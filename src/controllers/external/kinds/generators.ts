@@ -23,7 +23,7 @@ export const memberOf = (kind: string): string =>
 const members = generators.map(({ kind, schema }) => {
   // With its default, a member would always be there.
   const spec = schema instanceof z.ZodPrefault ? schema.unwrap() : schema;
-  return [memberOf(kind), z.optional(spec).describe(`The spec of a ${kind}.`)] as const;
+  return [memberOf(kind), z.optional(spec).describe(`The ${kind}'s spec.`)] as const;
 });
 
 export const ClusterGenerator = defineKind({
@@ -31,7 +31,8 @@ export const ClusterGenerator = defineKind({
   kind: 'ClusterGenerator',
   plural: 'clustergenerators',
   namespaced: false,
-  description: "A generator for every namespace. What it names is in each reader's namespace.",
+  description:
+    "A generator for every namespace. It uses the credentials of each reader's namespace.",
   columns: [{ name: 'Kind', type: 'string', jsonPath: '.spec.kind' }],
   spec: z
     .object({
@@ -39,7 +40,7 @@ export const ClusterGenerator = defineKind({
       generator: z
         .object(Object.fromEntries(members))
         .meta(rules(exactlyOne(...members.map(([name]) => name))))
-        .describe('Its spec, under the member for that kind.'),
+        .describe('Its spec, under the field for that kind.'),
     })
     .describe('The generator.'),
 });

@@ -35,7 +35,7 @@ export type SyncWindows = z.infer<typeof SyncWindows>;
 const common = {
   backendRef: BackendRef.optional().describe('The backend to read from.'),
   backendSelector: BackendSelector.optional().describe(
-    'Picks it by labels: the first by name, which is then kept for as long as it matches.',
+    'Picks the backend by labels. The first match by name is used until it stops matching.',
   ),
   data: z
     .array(DataEntry)
@@ -48,16 +48,16 @@ const common = {
     .optional()
     .describe('Many keys from each entry. A later entry wins over an earlier one.'),
   refreshInterval: Duration.default('1h0m0s').describe(
-    'How often to check for a change that no event told of, down to 10s. A change that has an event ' +
+    'How often to check the sources for changes, at least 10s. A change that sends an event ' +
       'arrives at once. Any value but the default also renews generated values that often. ' +
       'With 0, the target keeps its first values.',
   ),
   refreshPolicy: choice(
     ['Periodic', 'OnChange', 'CreatedOnce'],
-    'Periodic: the target follows its sources. OnChange: only changes to this object. ' +
-      'CreatedOnce: it keeps its first values.',
+    'When to update the target. Periodic: when a source or this object changes. ' +
+      'OnChange: when this object changes. CreatedOnce: never.',
   ),
-  syncWindows: SyncWindows.optional().describe('When the target may follow its sources.'),
+  syncWindows: SyncWindows.optional().describe('When the target may take new values.'),
 };
 
 const specMeta = {
@@ -76,7 +76,7 @@ const specMeta = {
       'self.data.all(a, [{a.secretKey: 0}].all(one, self.data.exists_one(b, b.secretKey in one)))',
   }),
 };
-const targetDescription = 'The object to keep in step.';
+const targetDescription = 'The object to write.';
 
 export const SecretSpec = z
   .object({ ...common, target: SecretTarget.prefault({}).describe(targetDescription) })
@@ -91,12 +91,12 @@ export type SyncSpec = z.infer<typeof SecretSpec>;
 const Withheld = z.object({
   reason: z
     .enum(['Held', 'Delayed', 'Stopped'])
-    .describe("By a hold, by the cluster's delay or wave, or by a failure in a wave."),
-  message: z.string().describe('The same in words.'),
+    .describe("A hold, the cluster's delay or wave, or a failure in a wave."),
+  message: z.string().describe('The explanation.'),
   waiting: z
     .object({
       version: z.string().describe('As the backend shows it, or `missing` for a deletion.'),
-      revision: z.string().describe('Tells it from any other.'),
+      revision: z.string().describe('A unique id of that version.'),
     })
     .optional()
     .describe('The latest version, if the target lacks it.'),
@@ -112,10 +112,7 @@ const SourceInUse = z.object({
     .string()
     .optional()
     .describe('The stage or label that is followed, if not the current value.'),
-  revision: z
-    .string()
-    .optional()
-    .describe('Tells the version from any other, even after a re-creation.'),
+  revision: z.string().optional().describe('A unique id of the version, even across re-creation.'),
   since: z
     .string()
     .meta({ format: 'date-time', description: 'When the target got that version.' })
@@ -137,14 +134,14 @@ const Status = z.object({
   binding: z
     .object({
       name: z.string().describe("The target's name."),
-      apiVersion: z.string().optional().describe('That of target.manifest.'),
-      kind: z.string().optional().describe('That of target.manifest.'),
+      apiVersion: z.string().optional().describe('The API version of target.manifest.'),
+      kind: z.string().optional().describe('The API version of target.manifest.'),
     })
     .describe('The target.'),
   keys: z.int().describe('How many keys were put in the target.'),
   sources: z.array(SourceInUse).describe('What the target was last made from.'),
   missing: z.array(MissingSource).describe('The entries that were skipped.'),
-  warnings: z.array(z.string()).describe('What was done as asked, but may not be what was meant.'),
+  warnings: z.array(z.string()).describe('Likely mistakes that did not stop the sync.'),
   refreshTime: z.string().meta({
     format: 'date-time',
     description: 'When the target was last made from something new. A check does not move it.',
@@ -156,21 +153,19 @@ const Status = z.object({
   credentials: z.array(CredentialStatus).describe('The issued credentials that the target holds.'),
   seenForceSyncs: z
     .array(z.string())
-    .describe(
-      'While generated values are missing: digests of the force-sync values that are not new.',
-    ),
+    .describe('While generated values are missing: digests of the force-sync values already seen.'),
   driftTime: z
     .string()
     .meta({ format: 'date-time', description: 'When an orphan was found edited or deleted.' }),
   adoptedTime: z.string().meta({
     format: 'date-time',
-    description: 'When a target was adopted whose salts and times stay until the next refresh.',
+    description: 'When the target was adopted, if its salts and times stay until the next refresh.',
   }),
   deletionTicket: z.int().describe("Set while a deletion waits at the cluster's cap."),
   syncedResourceVersion: z
     .string()
-    .describe('The generation, labels and annotations of this object at that time.'),
-  inputs: z.string().describe('A digest of the names and versions of all that went into it.'),
+    .describe("Identifies this object's generation, labels and annotations at the last sync."),
+  inputs: z.string().describe("A digest of the names and versions of the target's inputs."),
 });
 export const SyncStatus = Status.partial();
 export type SyncStatus = z.infer<typeof SyncStatus>;

@@ -103,13 +103,13 @@ const common = {
   name: ObjectName.optional().describe("The target's name. The default is this object's."),
   creationPolicy: choice(
     ['Owner', 'Orphan', 'Merge', 'CreateOrMerge', 'None'],
-    'Owner: the target is made, and deleted with this object. Orphan: it is made, and left. ' +
-      "Merge: keys go into someone else's. CreateOrMerge: also if there is none. None: no write.",
+    'Owner: the target is made, and deleted with this object. Orphan: it is made, and outlives it. ' +
+      'Merge: keys go into an existing target. CreateOrMerge: like Merge, but it is made if missing. None: no write.',
   ),
   deletionPolicy: choice(
     ['Retain', 'Delete', 'Merge'],
     'When a remote key is gone. Retain: an error, and the target stays. Merge: its keys leave ' +
-      'the target. Delete: the same, and the target goes with the last.',
+      'the target. Delete: the same, and the target is deleted with the last key.',
   ),
   immutable: flag('Makes the target immutable. It is then never written again.'),
 };

@@ -101,7 +101,7 @@ function update(observed: Observed, made: Made): Decision {
     : write(observed, made, true);
   if (made.outdated.length === 0) return decision;
   const message =
-    `${made.outdated.length} of the target's keys cannot follow a change, as each holds a generated value that cannot be read back from it. ` +
+    `${made.outdated.length} of the target's keys cannot be updated, as each holds a generated value that cannot be read back from the target. ` +
     'For new values, give the annotation force-sync a new value. The old keys stay in the companion Secret.';
   return { ...decision, stalled: { reason: companionMissing, message } };
 }
@@ -115,7 +115,7 @@ function ifCapped(observed: Observed, { isEmptied, content }: Made): Decision | 
   const hasToLose = content ? countKeys(target.applied?.data) > 0 : target.isClaimed;
   if (!hasToLose || deletionCap === 'admitted') return undefined;
   if (!deletionCap) return observe('deletion cap');
-  const message = `Every source is gone, and ${title} stays. ${deletionCap.message}`;
+  const message = `Every source is gone, but ${title} is kept. ${deletionCap.message}`;
   const status = { ...last, deletionTicket: deletionCap.ticket };
   return {
     action: 'leave',

@@ -110,7 +110,7 @@ export function keep(
 }
 
 export function reportDrift({ last, refresh, title }: Observed, { exists }: TargetState): Decision {
-  const message = `${title} was ${exists ? 'edited' : 'deleted'}. With creationPolicy Orphan, only the next refresh makes it anew.`;
+  const message = `${title} was ${exists ? 'edited' : 'deleted'}. With creationPolicy Orphan, it is not repaired until the next refresh.`;
   const status = { ...last, driftTime: last.driftTime ?? refresh.time };
   return exists
     ? { action: 'leave', status, ready: { reason: 'Drifted', message } }

@@ -59,7 +59,7 @@ export async function make(inputs: SyncInputs, adopted?: Content): Promise<Made>
   if (isUnasked && !isDeepStrictEqual(last, backendRef) && countKeys(made.content?.data) < keys) {
     throw new TerminalError(
       'KeyNotFound',
-      `${title} would take the place of the last backend, but has fewer of the keys. Add them there, or accept that with an annotation named force-sync.`,
+      `${title} would replace the backend that was last used, but lacks some of the keys. Add them to it or, to switch anyway, give the annotation force-sync a new value.`,
     );
   }
   return { ...made, status: { ...made.status, selectedBackend: backendRef } };

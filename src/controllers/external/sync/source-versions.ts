@@ -61,7 +61,7 @@ export class SourceVersions {
     if (isPushed) this.isPushed = true;
     if (withheld) this.#withheld.set(idOf(source), { key, ...source, withheld });
     if (!isUnavailable) return;
-    const message = `${withheld?.message ?? ''} No earlier version can be read, so nothing is written until then.`;
+    const message = `${withheld?.message ?? ''} No earlier version can be read, so the target is not written meanwhile.`;
     throw new TerminalError(versionUnavailable, message);
   }
 

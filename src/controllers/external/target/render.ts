@@ -94,10 +94,7 @@ async function fromSources(
     for await (const [key, bytes] of outputsOf(source, where, fetched, tools)) {
       // The key came out of a template, so it may be a value, and no message may show it.
       if (part === 'data' && !isKey(key)) {
-        throw new TerminalError(
-          'InvalidKey',
-          `${where} gives a key that cannot be one. ${keyRule}`,
-        );
+        throw new TerminalError('InvalidKey', `${where} gives an invalid key name. ${keyRule}`);
       }
       result.set(
         key,

@@ -58,7 +58,8 @@ export function counted<T extends Reader | Workload>(
   const excused = new Set(unwell);
   const whyNot = (each: Reader | Workload): string | undefined => {
     const isReader = 'follows' in each;
-    if (isReader && !each.follows) return 'is suspended, or does not follow the source';
+    if (isReader && !each.follows)
+      return 'is suspended, or does not refresh when the source changes';
     if (excused.has(idOf(each))) return `was not ${isReader ? 'Ready' : 'healthy'} before`;
     if (each.createdAt > at) return 'is newer than the version';
     return isReader ? undefined : each.whyFixed;

@@ -111,7 +111,7 @@ export class DependencyTracker {
       const limit = `${maxDependencyBytes / 1000} KB`;
       throw new TerminalError(
         'TooManyReads',
-        `The names of all that one reconcile reads may take ${limit}. Split the object in two.`,
+        `The names of everything that this object reads may take ${limit}. Split the object in two.`,
       );
     }
     this.#current.set(dependencyId(dependency), at(dependency, unread));

@@ -23,7 +23,8 @@ const applying: Result = {
 const settling: Result = {
   state: 'progressing',
   reason: 'Settling',
-  message: 'A write of unknown outcome could still make a child. Deletion goes on in two minutes.',
+  message:
+    'An earlier write got no answer, and could still create an object. The deletion continues in two minutes.',
 };
 
 function strandedResult([first]: readonly InventoryEntry[]): Result | undefined {

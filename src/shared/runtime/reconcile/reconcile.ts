@@ -116,7 +116,7 @@ async function runAndApply(
   if (round === maxRounds)
     throw new RetryableError(
       'Unsettled',
-      'The controller returns other children each time it runs.',
+      'The controller returns different children each time it runs.',
     );
   const status = previewStatus(primary, outcome.status);
   return runAndApply(children, ctx, { ...primary.live, status }, round + 1);
