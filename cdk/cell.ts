@@ -29,12 +29,14 @@ import { checkedWaves, checkSeesWorkloads, unknownClusters } from './waves.ts';
 
 export interface ClusterProps extends ClusterOptions {
   /**
-   * Where the cluster is.
+   * The spoke of the account and region that the cluster is in. The watcher's role and the access role are
+   * made there.
    * @defaultValue the cell's account and region
    */
   readonly clusterIn?: Spoke;
   /**
-   * Where its secrets are: the reader role is made in this account, and a key's name is looked up in it.
+   * The spoke or cell of the account and region that the cluster's secrets are in. The reader role is made
+   * there, and a key's name is looked up there.
    * @defaultValue where the cluster is
    */
   readonly secretsIn?: Spoke | Cell;
@@ -123,8 +125,12 @@ export class Cell extends Construct {
 }
 
 export interface SpokeProps {
+  /** The cell that this spoke belongs to. */
   readonly cell: Cell;
-  /** For every role that is made in this account. */
+  /**
+   * The permissions boundary of every role that is made in the spoke's account.
+   * @defaultValue none
+   */
   readonly permissionsBoundary?: iam.IManagedPolicy;
 }
 

@@ -9,14 +9,26 @@ import { Place } from './place.ts';
 import { tagAll } from './tags.ts';
 
 export interface EventEndpointProps {
+  /** The cell that gets the events. */
   readonly cell: Cell;
-  /** The service accounts that Pub/Sub's push subscriptions authenticate as. */
-  readonly google?: { readonly serviceAccounts: string[] };
-  /** The Entra applications that Event Grid's subscriptions get their tokens for. */
+  /** Accepts the change events of Google Secret Manager. */
+  readonly google?: {
+    /** The service accounts that Pub/Sub's push subscriptions authenticate as. */
+    readonly serviceAccounts: string[];
+  };
+  /**
+   * Accepts the change events of Azure Key Vault. Each entry is an Entra application that Event Grid's
+   * subscriptions get their tokens for.
+   */
   readonly azure?: {
+    /** The id of the Entra tenant. */
     readonly tenantId: string;
+    /** The id of the Entra application. */
     readonly applicationId: string;
-    /** For a sovereign cloud. @defaultValue `https://login.microsoftonline.com` */
+    /**
+     * The login server, for a sovereign cloud.
+     * @defaultValue `https://login.microsoftonline.com`
+     */
     readonly authority?: string;
   }[];
 }

@@ -12,13 +12,17 @@ function reason(text: string): string {
   throw new InvalidArgumentError(`Give up to ${longestReason} characters.`);
 }
 
-const reasonOption = new Option('--reason <text>', 'why, for status and history to show').argParser(
-  reason,
-);
+const reasonOption = new Option(
+  '--reason <text>',
+  `why you do this, in up to ${longestReason} characters; it is stored with your ARN`,
+).argParser(reason);
 const backendOption = new Option(
   '--backend <name>',
-  'the store, such as SecretsManager, Vault or GCPSM, where that is ambiguous',
+  'the store, such as SecretsManager, Vault or GCPSM (default: the only store that has the key)',
 );
+
+const aSource = 'the key as a spec writes it, such as shared/db';
+const anObject = 'the object, as for kubectl, such as externalsecret/db';
 
 const timeOption = (flag: string, description: string, fallback: string): Option =>
   new Option(`${flag} <duration>`, description)
@@ -39,32 +43,40 @@ function onFleet<Args extends unknown[]>(
   };
 }
 
+export const fleetHelpGroup = 'Operating a fleet:';
+
 /** `onStart` is called before any of them runs. */
 export function addFleetCommands(program: Command, onStart: () => unknown): void {
   const group = (usage: string, description: string, parent = program): Command =>
     parent
       .command(usage, { isDefault: usage === 'list' })
       .description(description)
-      .helpGroup('Operating a fleet:');
+      .helpGroup(fleetHelpGroup);
   const command = (usage: string, description: string, parent = program): Command =>
     group(usage, description, parent)
       .addOption(
         new Option(
           '--cell <names>',
-          'the cells, each as NAME or NAME@REGION (default: the only one)',
+          'the cells, each as NAME or NAME@REGION (default: the only cell in the account and region)',
         )
           .env('OUTRIGGER_CELL')
           .argParser(commaSeparated),
       )
       .option(
         '--standalone',
-        "the kubeconfig's clusters that run standalone, as where there is no cell",
+        "work on the kubeconfig's standalone clusters, and not on a cell (default: only if there is no cell)",
       )
       .option('--profile <name>', 'the AWS profile')
       .option('--region <name>', "the cell's region")
       .option('--cluster <names>', 'only these clusters', commaSeparated)
-      .addOption(contextOption("only this context's cluster"))
-      .addOption(timeOption('--request-timeout', 'how long an API server may be silent', '5s'))
+      .addOption(contextOption('only the cluster of this kubeconfig context'))
+      .addOption(
+        timeOption(
+          '--request-timeout',
+          'how long to wait for an API server before its cluster counts as missing',
+          '5s',
+        ),
+      )
       .option('--json', 'print JSON')
       .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
       .hook('preAction', () => void onStart());
@@ -72,7 +84,9 @@ export function addFleetCommands(program: Command, onStart: () => unknown): void
     command(usage, description)
       .option('-n, --namespace <name>', 'only this namespace')
       .addOption(
-        new Option('-A, --all-namespaces', 'every namespace, as by default').conflicts('namespace'),
+        new Option('-A, --all-namespaces', 'every namespace, which is the default').conflicts(
+          'namespace',
+        ),
       );
   const onObject = (usage: string, description: string): Command =>
     command(usage, description).option(
@@ -80,60 +94,75 @@ export function addFleetCommands(program: Command, onStart: () => unknown): void
       "the object's namespace (default: the context's)",
     );
   const onSource = (name: string, description: string): Command =>
-    command(`${name} <source>`, description).addOption(backendOption);
+    command(name, description).argument('<source>', aSource).addOption(backendOption);
 
   across('status', "show each cluster's heartbeat, backlog, dead letters and objects").action(
     onFleet(async () => (await import('./health.ts')).status),
   );
 
-  across('get [kind] [name]', 'list objects across the fleet')
-    .option('--not-ready', 'only those that are not ready, and exit 1 if there are any')
+  across('get', 'list objects across the fleet')
+    .argument('[kind]', 'only this kind, named as for kubectl')
+    .argument('[name]', 'only the objects with this name')
+    .option('--not-ready', 'list only the objects that are not Ready, and exit 1 if there are any')
     .action(onFleet(async () => (await import('./get.ts')).get));
 
-  across('trace <source>', 'show who has which version of a source, or the sources of secret/NAME')
+  across('trace', 'show which version of a source each reader has, or the sources of secret/NAME')
+    .argument(
+      '<source>',
+      'a key such as shared/db, a pattern with *, secret/NAME or configmap/NAME',
+    )
     .addOption(backendOption)
     .option('--pods', 'say whether the old version is safe to revoke')
-    .option('--wait', 'until every reader has the latest version or, with --pods, until it is safe')
+    .option(
+      '--wait',
+      'wait until every reader has the latest version or, with --pods, until the old version is safe to revoke',
+    )
     .addOption(timeOption('--timeout', 'how long to wait', '1h'))
     .action(onFleet(async () => (await import('./trace.ts')).trace));
 
-  across(
-    'grants [key]',
-    'show what namespaces may use, or whether one may use a key, role or server',
-  )
+  across('grants', 'show the grants, or check whether a namespace may use a key, role or server')
+    .argument('[key]', "the key, the role's ARN or the server's URL to check")
     .addOption(backendOption)
-    .option('--write', 'whether it may push to the key')
+    .option('--write', 'check whether the namespace may push to the key')
     .action(onFleet(async () => (await import('./grants.ts')).grants));
 
-  across('logs [kind/name]', "print an object's reconciles")
-    .addOption(timeOption('--since', 'how far back', '1h'))
-    .option('-f, --follow', 'go on printing')
-    .option('--audit', 'only the record of each write')
+  across('logs', 'print the log of reconciles, for one object or for all')
+    .argument('[kind/name]', anObject)
+    .addOption(timeOption('--since', 'how far back to look', '1h'))
+    .option('-f, --follow', 'keep printing new lines')
+    .option('--audit', 'print only the audit record, which has a line for each write')
     .action(onFleet(async () => (await import('./logs.ts')).logs));
 
-  onSource('hold', "stop a source's new versions from spreading")
+  onSource('hold', 'keep every reader of a source on the version that it has now')
     .addOption(reasonOption)
     .action(onFleet(async () => (await import('./overrides.ts')).hold));
 
-  onSource('unhold', "let a source's new versions spread again")
+  onSource('unhold', 'end a hold or a rollback, so that readers get new versions again')
     .addOption(reasonOption)
-    .option('--force', 'even if the latest version was rolled back')
+    .option('--force', 'end the hold even if the latest version was rolled back')
     .addOption(
-      timeOption('--timeout', 'after a rollback, how long to wait for a reader to look', '2m'),
+      timeOption(
+        '--timeout',
+        'after a rollback, how long to wait for a reader to check the store',
+        '2m',
+      ),
     )
     .action(onFleet(async () => (await import('./overrides.ts')).unhold));
 
-  onSource('push', "deliver a source's latest version now, past any hold, delay and wave")
+  onSource('push', "deliver a source's latest version now, skipping any hold, delay and wave")
     .addOption(reasonOption)
-    .option('--force', 'even if it was rolled back, or a wave has stopped it')
-    .addOption(timeOption('--timeout', 'how long to wait for it to arrive', '2m'))
+    .option('--force', 'deliver the version even if it was rolled back, or stopped in a wave')
+    .addOption(timeOption('--timeout', 'how long to wait for the version to arrive', '2m'))
     .action(onFleet(async () => (await import('./overrides.ts')).push));
 
-  onSource('rollback', 'bring every reader to an earlier version, and hold it there')
-    .option('--to <version>', 'as history shows it (default: the one before the latest)')
-    .option('--dry-run', 'only say what would move')
+  onSource('rollback', 'move every reader of a source to an earlier version, and hold it there')
+    .option(
+      '--to <version>',
+      'the version to go to, as history shows it (default: the version before the latest)',
+    )
+    .option('--dry-run', 'show what would move, and change nothing')
     .addOption(reasonOption)
-    .addOption(timeOption('--timeout', 'how long to wait for it to arrive', '2m'))
+    .addOption(timeOption('--timeout', 'how long to wait for the version to arrive', '2m'))
     .action(onFleet(async () => (await import('./rollback.ts')).rollback));
 
   onSource(
@@ -141,28 +170,36 @@ export function addFleetCommands(program: Command, onStart: () => unknown): void
     'show where each version went, and who held, pushed or rolled it back',
   ).action(onFleet(async () => (await import('./history.ts')).history));
 
-  onObject('reconcile <kind/name>', 'have an object reconciled, and wait for the result')
+  onObject('reconcile', 'reconcile an object now, and wait for the result')
+    .argument('<kind/name>', anObject)
     .addOption(timeOption('--timeout', 'how long to wait', '1m'))
     .action(onFleet(async () => (await import('./reconciles.ts')).reconcile));
 
-  command('resync', 'have every object reconciled').action(
+  command('resync', 'start a reconcile of every object').action(
     onFleet(async () => (await import('./reconciles.ts')).resync),
   );
 
-  onObject('suspend [kind/name]', 'leave an object alone or, with only --cluster, a whole cluster')
+  onObject(
+    'suspend',
+    'stop reconciling an object or, with --cluster and no object, a whole cluster',
+  )
+    .argument('[kind/name]', anObject)
     .addOption(reasonOption)
     .action(onFleet(async () => (await import('./reconciles.ts')).suspend));
 
-  onObject('resume [kind/name]', 'end a suspension').action(
-    onFleet(async () => (await import('./reconciles.ts')).resume),
-  );
+  onObject('resume', 'start reconciling a suspended object or cluster again')
+    .argument('[kind/name]', anObject)
+    .action(onFleet(async () => (await import('./reconciles.ts')).resume));
 
-  const deletions = group('deletions', 'list or allow the deletions that wait at the cap');
-  command('list', 'list them, and exit 1 if there are any', deletions).action(
+  const deletions = group(
+    'deletions',
+    'list or allow the deletions that the deletion cap has blocked',
+  );
+  command('list', 'list the blocked deletions, and exit 1 if there are any', deletions).action(
     onFleet(async () => (await import('./overrides.ts')).listDeletions),
   );
-  command('allow', 'let them all go, and start the count anew', deletions)
-    .option('--all', 'in every cluster')
+  command('allow', 'allow all blocked deletions, and reset the count', deletions)
+    .option('--all', 'allow them in every cluster')
     .addOption(reasonOption)
     .action(onFleet(async () => (await import('./overrides.ts')).allowAll));
 
@@ -171,17 +208,22 @@ export function addFleetCommands(program: Command, onStart: () => unknown): void
     'list, explain, redrive or discard the messages that could not be handled',
   )
     .addArgument(
-      new Argument('[verb]').choices(['list', 'explain', 'redrive', 'discard']).default('list'),
+      new Argument('[verb]', 'what to do')
+        .choices(['list', 'explain', 'redrive', 'discard'])
+        .default('list'),
     )
-    .argument('[ids...]', 'default: all or, for discard, all that are unreadable')
+    .argument(
+      '[ids...]',
+      'the ids of dead letters (default: all or, for discard, all unreadable ones)',
+    )
     .action(onFleet(async () => (await import('./dead-letters.ts')).deadLetters));
 
-  const access = group('access', 'list who has what, where, and through which binding');
-  command('list', "list it, from the hub's statuses", access)
+  const access = group('access', 'inspect the roles that the hub gives to people across the fleet');
+  command('list', 'list who has which role in which cluster, and through which binding', access)
     .option('--user <name>', 'only this User, principal or group')
     .action(onFleet(async () => (await import('./access.ts')).list, { asksHubs: true }));
 
-  across('doctor', 'walk the path of an event, and name the first broken link')
+  across('doctor', "test each step of an event's path, and name the first step that is broken")
     .addOption(timeOption('--timeout', 'how long to wait for the probes', '30s'))
     .action(onFleet(async () => (await import('./health.ts')).doctor));
 }
