@@ -40,7 +40,7 @@ export function builtApp(
   const chart = join(Stage.of(home.scope)?.outdir ?? 'cdk.out', 'charts', name);
   if ((charts.get(chart) ?? folder) !== folder) {
     throw home.mistake(
-      `Another cell has other controllers, and its chart is named ${name} too. Give one an app in a package of its own, or a Stage of its own.`,
+      `Another cell has other controllers, and its chart is named ${name} too. Put one of the two apps in a package of its own, or one of the two cells in a Stage of its own.`,
     );
   }
   charts.set(chart, folder);

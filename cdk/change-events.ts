@@ -87,7 +87,7 @@ export function checkSpoke(spoke: Place, { home, spokes }: Resources): void {
   const twin = [home, ...spokes].find((other) => other.isAt(spoke));
   if (twin) {
     throw spoke.mistake(
-      `${twin.scope.node.path} is in the same account and region. Use that instead.`,
+      `${twin.scope.node.path} is in the same account and region. Use that instead of a new spoke.`,
     );
   }
 }

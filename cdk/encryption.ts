@@ -87,7 +87,7 @@ export class Encryption {
       .replaceAll(Aws.URL_SUFFIX, domainSuffix);
     Annotations.of(this.#home.scope).addWarningV2(
       'outrigger:importedKey',
-      `The policy of an imported key cannot be changed from here. See that it has ${json}`,
+      `The policy of an imported key cannot be changed from here. Make sure that it has ${json}`,
     );
   }
 }

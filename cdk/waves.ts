@@ -19,7 +19,8 @@ export function checkedWaves(home: Place, props: WavesProps): WavePlan {
   if (error) throw refuse(z.prettifyError(error));
   const plan = wavePlanOf(data);
   const waves = wavesIn(plan);
-  if (waves.length === 0) throw refuse('No order has a wave. Add one, or leave `waves` out.');
+  if (waves.length === 0)
+    throw refuse('Neither `order` nor an exception has a wave. Add a wave, or leave `waves` out.');
   const resolved: unknown = Stack.of(home.scope).resolve(waves.flatMap(({ alarms }) => alarms));
   if (JSON.stringify(resolved).includes(',"Arn"]}')) throw refuse(`${notAnArn}: use alarmName.`);
   const bytes = Buffer.byteLength(JSON.stringify(plan));

@@ -47,7 +47,7 @@ export function defineStacks(app: App, config: Config): Defined {
     const spoke = spokes.get(labelOf(env));
     if (spoke || (env.account === account && env.region === region)) return spoke;
     throw new UserError(
-      `The cluster ${cluster} names a place that is not the cell's. Add it to \`spokes\`: ${JSON.stringify(env)}`,
+      `The cluster ${cluster} names an account or region that is not the cell's. Add it to \`spokes\`: ${JSON.stringify(env)}`,
     );
   }
 

@@ -17,7 +17,7 @@ export const KeyArn = orToken(
     .string()
     .regex(
       /^arn:[a-z-]+:kms:[a-z0-9-]+:\d{12}:key\/[\w-]+$/,
-      "Give a key's ARN. No policy can name an alias",
+      "Give a key's ARN. An IAM policy cannot name a key by its alias",
     ),
 );
 
@@ -26,7 +26,9 @@ const listOf = (schema: z.ZodType<string>): z.ZodArray<z.ZodType<string>> =>
 
 const { shape } = Grant;
 // In Lambda, a port of 127.0.0.1 hands out the function's invocations.
-const Server = shape.servers.unwrap().element.regex(/[^*]$/, 'A server has one port');
+const Server = shape.servers
+  .unwrap()
+  .element.regex(/[^*]$/, 'A server has one port. Write it out in place of *');
 const KeyPattern = shape.secretsManager.unwrap().element;
 
 /** Any other field is a provider's. Only the built app tells which those are. */

@@ -131,16 +131,16 @@ function faultOf(
 ): string | undefined {
   const stranger = [place, secretsPlace].find((each) => each !== home && !spokes.includes(each));
   if (stranger)
-    return `${stranger.scope.node.path} belongs to another cell. Give this one a Spoke there.`;
+    return `${stranger.scope.node.path} belongs to another cell. Make a Spoke for this cell in that account and region.`;
   if (oidcProviderArn === undefined) {
     return 'kubeconfig' in reach
-      ? 'Only EKS has Pod Identity. Give oidcProviderArn, for the watcher to log in with.'
+      ? 'Only EKS has Pod Identity. Give oidcProviderArn, so that the watcher can log in to AWS.'
       : undefined;
   }
   const isElsewhere =
     !Token.isUnresolved(place.account) && !oidcProviderArn.includes(`::${place.account}:`);
   return isElsewhere
-    ? `A role can trust only a provider in its own account, ${place.account}. Register it there, or set clusterIn.`
+    ? `A role can trust only a provider in its own account, ${place.account}. Register the OIDC provider in that account, or set clusterIn.`
     : undefined;
 }
 
@@ -150,7 +150,7 @@ function unknowable(
   { home }: CellParts,
 ): string | undefined {
   const fix =
-    "is known only after a deployment, and both the cell's stack and the spoke's need it. Write it out.";
+    "is known only after a deployment, and both the cell's stack and the spoke's need it. Write it out as a literal string.";
   if (place !== home && 'eks' in reach && Token.isUnresolved(reach.eks))
     return `eksClusterName ${fix}`;
   const texts = grants.flatMap((grant) => Object.values({ ...grant, kmsKeys: [] }).flat());
@@ -160,8 +160,9 @@ function unknowable(
 
 function clashOf(plan: ClusterPlan, others: readonly ClusterPlan[]): string | undefined {
   if (others.length === mostClustersInCell)
-    return `A cell serves up to ${mostClustersInCell} clusters. Make another.`;
-  if (others.some(({ name }) => name === plan.name)) return 'The cell has one of that name.';
+    return `A cell serves up to ${mostClustersInCell} clusters. Make another cell.`;
+  if (others.some(({ name }) => name === plan.name))
+    return 'The cell already has a cluster of that name.';
   const target = ({ reach }: ClusterPlan): string =>
     'eks' in reach ? reach.eks : reach.kubeconfig.secretName;
   const twin = others.find((other) => other.place === plan.place && target(other) === target(plan));

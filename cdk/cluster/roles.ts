@@ -113,7 +113,7 @@ export function createReaderRole({ home, names }: CellParts, plan: ClusterPlan):
   );
   if (policies.length > mostPolicies) {
     throw home.mistake(
-      `The grants of "${name}" fill ${policies.length} policies, and a role takes ${mostPolicies}. One grant with \${namespace} in its keys can stand for many.`,
+      `The grants of "${name}" fill ${policies.length} policies, and a role takes ${mostPolicies}. One grant with \${namespace} in its keys can replace many grants.`,
     );
   }
 

@@ -35,7 +35,7 @@ function queueAlarms(cell: string, queues: QueueNames, fn: string, oldestMinutes
       deadLetters,
       0,
       [1, 5],
-      `${queues.deadLetters} holds messages that were unreadable, or crashed ${fn} each time. No Secret was touched. Run: outrigger dead-letters explain --cell ${cell}. Mend the cause, then redrive them.`,
+      `${queues.deadLetters} holds messages that were unreadable, or crashed ${fn} each time. No Secret was touched. Run: outrigger dead-letters explain --cell ${cell}. Fix the cause, then redrive them.`,
     ),
     OldestMessage: above(
       age,

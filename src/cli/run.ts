@@ -136,7 +136,7 @@ function configOf(
   const name = cluster ?? (given.cluster || last?.name) ?? asLabel(context.replace(/.*[/@]/, ''));
   if (last && name !== last.name)
     throw new InputError(
-      `The cluster has been served as ${last.name}, and its objects know it so. Give that name, or none.`,
+      `The cluster has been served as ${last.name}, and its objects record that name. Give that name, or none.`,
     );
   return {
     // What the last host was withholding must not be let go.

@@ -23,11 +23,13 @@ export async function list(fleet: Fleet, options: Options): Promise<Report> {
   );
   // To a misspelt name, an empty list would say that somebody has no access.
   if (user !== undefined && ofUser.length + fleet.missing.length === 0 && !users.includes(user))
-    throw new InputError(`There is no User ${user}, and no binding that holds names that.`);
+    throw new InputError(
+      `There is no User ${user}, and no binding in force names that principal or group.`,
+    );
   const access = ofUser
     .filter(({ cluster }) => clusters?.includes(cluster) ?? true)
     .sort((a, b) => whoOf(a).localeCompare(whoOf(b)) || a.cluster.localeCompare(b.cluster));
-  if (access.length + fleet.missing.length === 0) note('No binding holds.');
+  if (access.length + fleet.missing.length === 0) note('No binding is in force.');
   const lines = listing(access, {
     WHO: (each) => whoOf(each) + (each.isDisabled ? ' (disabled)' : ''),
     CLUSTER: ({ cluster }) => cluster,

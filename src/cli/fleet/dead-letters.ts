@@ -32,7 +32,9 @@ export async function deadLetters(fleet: Fleet, verb: Verb, ids: string[]): Prom
     throw new InputError(`There is no dead letter ${unknown.join(', ')}.`);
   for (const id of unknown) note(`There is no dead letter ${id}.`);
   if (unseen > 0)
-    note(`${counted(unseen, 'more dead letter')} cannot be seen until these have gone.`);
+    note(
+      `${counted(unseen, 'more dead letter')} cannot be listed until these are redriven or discarded.`,
+    );
   else if (all.length === 0) note('There is no dead letter.');
   const left = unseen + unknown.length + letters.filter(({ action }) => action === 'kept').length;
   return { json: { letters, unseen }, lines: linesOf(verb, letters), isWell: left === 0 };

@@ -7,7 +7,7 @@ import { listing } from './table.ts';
 export function grants(fleet: Fleet, name: string | undefined, options: Options): Promise<Report> {
   if (name !== undefined) return answer(fleet, questionOf(name, options));
   if (options.write ?? options.backend)
-    throw new InputError('--write and --backend are about one key. Name it.');
+    throw new InputError('--write and --backend need a key. Give one as the argument.');
   return list(fleet, options.namespace || undefined);
 }
 
@@ -37,7 +37,7 @@ async function list(fleet: Fleet, namespace: string | undefined): Promise<Report
 
 async function answer(fleet: Fleet, question: Question): Promise<Report> {
   const { namespace } = fleet.options;
-  if (!namespace) throw new InputError('Grants differ by namespace. Give one with -n.');
+  if (!namespace) throw new InputError('Grants differ by namespace. Give a namespace with -n.');
   checkQuestion(question);
   const verdicts = await fleet.each(async (entry) => [
     await Promise.try(verdictOn, question, entry, namespace),

@@ -23,7 +23,7 @@ export async function hold(fleet: Fleet, source: string, options: Options): Prom
   const placed = await holds.hold(fleet, name, await fleet.sign());
   if (placed.every(({ kept }) => kept.length === 0))
     note(
-      `No cluster that answered reads ${source}, so it is held only if that is its whole key, with any prefix.`,
+      `No cluster that answered reads ${source}, so the hold works only if that is the whole key, including any prefix that a backend adds.`,
     );
   const lines = placed.map(({ cluster, source, kept, rejected }) => {
     const versions = kept.flatMap(({ version, revision }) => version ?? revision ?? []).join(', ');
@@ -94,6 +94,6 @@ export async function allowAll(fleet: Fleet, options: Options): Promise<Report> 
   if (fleet.isAimed === Boolean(options.all))
     throw new InputError('Give either --cluster, or --all for every cluster.');
   const allowed = await allowDeletions(fleet, await fleet.sign());
-  note(`Allowed ${counted(allowed.length, 'deletion')}. The count starts anew.`);
+  note(`Allowed ${counted(allowed.length, 'deletion')}. The count is reset.`);
   return { json: { allowed }, lines: deletionLines(allowed) };
 }

@@ -72,7 +72,7 @@ async function wholeLook(fleet: Fleet, name: SourceName, seconds: number): Promi
       if (!(error instanceof InputError)) throw error;
       const isDenied = error instanceof AwsError && error.isDenied;
       doubt = isDenied
-        ? 'You may not ask for a look at the store, so it may have a newer version.'
+        ? "You lack the operator's rights to have a reader check the store, so the store may have a newer version."
         : error.message;
       return known;
     },
@@ -99,7 +99,7 @@ function reportOf(fleet: Fleet, name: SourceName, { readers, holders, doubt }: F
   const { cluster, context, namespace } = fleet.options;
   const scope =
     (cluster ?? context ?? namespace)
-      ? ', as far as the clusters and namespaces that you named go'
+      ? ', as far as the clusters and namespaces that you named are concerned'
       : '';
   const [verdict, tone, sentence] =
     holders.length > 0

@@ -21,7 +21,7 @@ export async function rollback(fleet: Fleet, source: string, options: Options): 
     throw fleet.missing.length === 0
       ? unread(name)
       : new InputError(
-          `No cluster that answered reads ${name.source}, so none can ask the store for a version. A hold works without that.`,
+          `No cluster that answered reads ${name.source}, so none can ask the store for a version. A hold needs no reader.`,
         );
   }
   const plan = await planRollback(askingOf(fleet, options), readers, options.to);

@@ -21,7 +21,9 @@ export async function trace(fleet: Fleet, typed: string, options: Options): Prom
     targetIn(typed) &&
     (await isTarget(fleet, typed))
   )
-    throw new InputError(`--pods takes a source. To see those of ${typed}, leave --pods out.`);
+    throw new InputError(
+      `--pods takes a source. To see the sources of ${typed}, leave --pods out.`,
+    );
   if (options.pods) return tracePods(fleet, typed, options);
   const all = await readersIn(fleet);
   const subject = subjectOf(typed, options, all);
@@ -78,7 +80,7 @@ async function readersReport(
     (error: unknown) => {
       if (!(error instanceof AwsError && error.isDenied)) throw error;
       note(
-        'You may not ask for a look at the backend, so a change that no cluster has heard of yet goes unseen.',
+        "You lack the operator's rights to have a reader check the store, so the store may have a newer version than is shown here.",
       );
       return first;
     },

@@ -52,8 +52,8 @@ export async function waitFor(fleet: Fleet, first: Reader[], wait: Wait): Promis
       return last.isStopped;
     },
   }).finally(() => live && live.close());
-  if (last.isStopped) note('The version was stopped, so it will not reach them all.');
-  else if (!all.every(isOver)) note(`Not all have it after ${span(seconds)}.`);
+  if (last.isStopped) note('The version was stopped, so it will not reach every reader.');
+  else if (!all.every(isOver)) note(`Not every reader has the version after ${span(seconds)}.`);
   for (const each of all) if (each.state === 'Fixed' && !isDone(each)) note(fixedText(each));
   return { ...reportOf(all, last.rollouts), isWell: all.every(isDone) && !last.isStopped };
 }
@@ -66,7 +66,9 @@ function waitingText({ goal, readers, isDone }: Snapshot, isOver: Wait['isDone']
 }
 
 export function fixedText({ cluster, kind, namespace = '', name, track }: Trace): string {
-  const why = track ? `It asks for the version ${track}` : 'It does not follow its sources';
+  const why = track
+    ? `It asks for the version ${track}`
+    : 'It does not refresh, because of its refresh settings or an immutable target';
   return `${cluster}: ${kind} ${namespace}/${name} may still hold an old value. ${why}.`;
 }
 

@@ -26,7 +26,7 @@ const KeyPattern = z
   .refine((key) => !key.startsWith('arn:'), "Give the key's name, not its ARN")
   .refine(
     (key) => !/\$\{(cluster|namespace)\}/.test(key),
-    'An order is for the whole cell, so ${cluster} and ${namespace} stand for nothing. Use *',
+    'Waves apply to the whole cell, so ${cluster} and ${namespace} cannot be expanded here. Use *',
   );
 
 const Order = z

@@ -39,6 +39,6 @@ export function refuseTooMany({ name, orders: before }: Entry, after: Overrides)
   const size = JSON.stringify(after).length;
   if (size <= mostOverrideBytes || size <= JSON.stringify(before).length) return;
   throw new InputError(
-    `The holds and suspensions of ${name} would take over ${mostOverrideBytes / 1000} KB. End some.`,
+    `The holds and suspensions of ${name} would take over ${mostOverrideBytes / 1000} KB. End some with unhold or resume.`,
   );
 }

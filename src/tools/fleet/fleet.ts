@@ -218,7 +218,7 @@ export class Fleet {
     return untilAborted(patience, () => UserCluster.open(context.name, ms)).catch(
       (error: unknown) => {
         throw patience.aborted
-          ? new InputError(`The login of the context ${context.name} does not end.`)
+          ? new InputError(`The login of the context ${context.name} did not finish in time.`)
           : error;
       },
     );

@@ -96,7 +96,7 @@ function allowed(question: Question, tenant: Tenant, entry: Entry): string {
   const [field, name] = neededFor(question.name) ?? [];
   if (field && name) {
     authorize(tenant, { [field]: [name] });
-    return `It may use ${name}. What it can read with that is not up to Outrigger.`;
+    return `It may use ${name}. Outrigger does not limit what it can read with that.`;
   }
   const places = new Set<string>();
   const refusals: unknown[] = [];

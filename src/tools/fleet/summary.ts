@@ -89,7 +89,7 @@ function readinessOf(live: Live): Readiness {
       ...key,
       ready: 'Unknown',
       reason: 'NotSeen',
-      message: 'No controller has seen it as it is now.',
+      message: 'Its current spec is not reconciled yet.',
     };
   }
   const [reason = '', message = '', since] = [

@@ -73,8 +73,7 @@ function compared(
   return { state: stateOf({ ...reader, follows }, isLatest), newest, isLatest };
 }
 
-const latestUnknown =
-  'It does not follow the source. Nothing else does, so the latest version is not known.';
+const latestUnknown = 'No reader refreshes from this source, so the latest version is not known.';
 
 /** A view in brackets is no value, and the pending stage is ahead of the current one. */
 const pinsVersion = (track = ''): boolean =>

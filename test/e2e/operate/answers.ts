@@ -183,7 +183,7 @@ export default function answers(fleet) {
       letters.map(({ cluster, cause, action }) => `${cluster} ${cause} ${action}`).sort();
 
     expect((await view('dead-letters explain')).stdout).toMatch(
-      /east {2}ExternalSecret.*\/late\n {2}It was put off 151 times/,
+      /east {2}ExternalSecret.*\/late\n {2}It was postponed 151 times/,
     );
     expect(summary(await operate('dead-letters redrive --json'))).toEqual([
       ...['east PutOff redriven', 'east Unreadable kept'],

@@ -48,9 +48,9 @@ export default function grants(fleet) {
   });
 
   test.each([
-    ['grants shared/db', 'Give one with -n'],
+    ['grants shared/db', 'Give a namespace with -n'],
     ['grants shared/* -n shop', 'only letters, digits'],
     ['grants db -n shop --backend Vault', "its server's URL"],
-    ['grants --write', 'about one key'],
+    ['grants --write', 'need a key'],
   ])('refuses %s', (line, cause) => expect(view(line)).rejects.toThrow(cause));
 }

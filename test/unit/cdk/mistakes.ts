@@ -52,7 +52,7 @@ export default function mistakes() {
   let cell;
   test.each([
     ['1 to 63 of a-z', 'Prod_1', {}],
-    ['has one of that name', 'first', {}],
+    ['already has a cluster of that name', 'first', {}],
     ['Add a cluster once', 'again', { eksClusterName: 'first' }],
     ['not its ARN', 'a', { eksClusterName: 'arn:aws:eks:eu-west-1:111111111111:cluster/a' }],
     ['Give 2 to 1000', 'a', { maxConcurrency: 1 }],
@@ -71,14 +71,22 @@ export default function mistakes() {
     ['The rest of an ARN', 'a', granting({ secretsManager: ['arn:aws:secretsmanager:*'] })],
     ['No grant can cover', 'a', granting({ secretsManager: ['outrigger_clusters/*'] })],
     ['starts with a slash', 'a', granting({ parameterStore: ['shared/*'] })],
-    ['No policy can name an alias', 'a', granting({ secretsManager: ['*'], kmsKeys: ['alias/k'] })],
+    [
+      'cannot name a key by its alias',
+      'a',
+      granting({ secretsManager: ['*'], kmsKeys: ['alias/k'] }),
+    ],
     ['has one port', 'a', granting({ servers: ['http://127.0.0.1:*'] })],
     ['is an origin', 'a', granting({ servers: ['https://vault.example.com/v1'] })],
     ['Name the secret outrigger_clusters/', 'a', { kubeconfig: { secretName: 'shared/a' } }],
     ['Give oidcProviderArn', 'a', { kubeconfig: { secretName: 'outrigger_clusters/a' } }],
-    ['Register it there', 'a', { oidcProviderArn: provider('222222222222') }],
     [
-      'can stand for many',
+      'Register the OIDC provider in that account',
+      'a',
+      { oidcProviderArn: provider('222222222222') },
+    ],
+    [
+      'can replace many grants',
       'big',
       granting({ secretsManager: Array.from({ length: 900 }, (_, index) => `team-${index}/db`) }),
     ],

@@ -123,9 +123,9 @@ export default function waves() {
     ],
     ['use alarmName', (stack) => first({ alarms: [alarmIn(stack).alarmArn] })],
     ['Name a key', () => excepting([])],
-    ['stand for nothing', () => excepting(['teams/${namespace}/*'])],
+    ['cannot be expanded here', () => excepting(['teams/${namespace}/*'])],
     ['has room for 50000', () => excepting(names(5000))],
-    ['No order has a wave', () => ({ order: [] })],
+    ['Neither `order` nor an exception has a wave', () => ({ order: [] })],
     ['add it to `optionalControllers`', () => first()],
   ])('are refused with: %s', (message, wavesIn) => {
     const stack = new Stack(newApp(), 'Any');

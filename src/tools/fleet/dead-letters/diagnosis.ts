@@ -30,11 +30,11 @@ export function diagnoseForCluster(body: string): Diagnosis {
     again: fifoEnvelope({ ...message, attempt: undefined }, systemRandom),
   };
   if (message.attempt) {
-    const explanation = `It was put off ${message.attempt} times, as the API server, the ledger or the registry did not answer. Run doctor, then redrive it.`;
+    const explanation = `It was postponed ${message.attempt} times, because the API server, the ledger or the registry did not answer. Run doctor, then redrive it.`;
     return { ...common, cause: 'PutOff', explanation };
   }
   const explanation =
-    'Each invocation that had it crashed, ran out of time or was throttled, perhaps through another object of its batch. Look at its logs, mend that, then redrive it.';
+    "Each invocation that handled this message crashed, ran out of time or was throttled, perhaps through another object of its batch. Find the cause in the function's log and fix it, then redrive the message.";
   return { ...common, cause: 'Unfinished', explanation };
 }
 
@@ -47,7 +47,7 @@ export function diagnoseForNotify(body: string): Diagnosis {
       : message.topic
     : changeReader(providers)(json, [])?.[0]?.location;
   if (about === undefined)
-    return unreadable('It is no message or change event that this release knows.');
+    return unreadable('It is not a message or change event that this release knows.');
   const explanation =
     "The function notify could not pass it on: the ledger, the registry or a cluster's queue did not answer. Run doctor, then redrive it.";
   return { cause: 'Unfinished', about, explanation, again: { body } };

@@ -100,7 +100,7 @@ function fn({ entry, findings, queueFault, ledgerFault, inside }: Evidence): Che
   if (ledgerFault !== undefined)
     return broken(
       ledgerFault,
-      'The functions cannot work without the ledger. Make the table anew, empty: it is rebuilt.',
+      'The functions cannot work without the ledger. Create the table again, empty. Outrigger then refills it.',
     );
   if (findings) return ok;
   if (queueFault !== undefined || !inside) return unchecked;
@@ -108,7 +108,7 @@ function fn({ entry, findings, queueFault, ledgerFault, inside }: Evidence): Che
     return broken("The cluster's process did not answer a probe.", processFix(entry));
   return broken(
     'The queue took a probe, and reconcile did not answer it.',
-    "Check that the queue's event source mapping is enabled, and that reconcile neither crashes nor is throttled. A long backlog does this too.",
+    "Check that the queue's event source mapping is enabled, and that reconcile neither crashes nor is throttled. A long backlog can also cause this.",
   );
 }
 

@@ -64,7 +64,9 @@ export async function writeOnRecord<T>(
     );
     // In an incident, the override matters more than its record.
     await attempt('add to the history', finishAll(writes)).catch((error: unknown) =>
-      fleet.warnings.push(`The change is made, but is not on record. ${messageOf(error)}`),
+      fleet.warnings.push(
+        `The change is made, but could not be added to the history. ${messageOf(error)}`,
+      ),
     );
   }
 }

@@ -30,7 +30,10 @@ export async function recall(
     const entry = fleet.entries.find(({ name }) => name === reader.object.cluster);
     return entry ? { entry, reader } : [];
   });
-  let cause = scouts.length > 0 ? undefined : 'None that can be asked follows it.';
+  let cause =
+    scouts.length > 0
+      ? undefined
+      : 'No reader in the clusters that answered refreshes from this source.';
   const answers = scouts.map(async ({ entry, reader }, index) => {
     await delay(index * patienceMs, undefined, { signal: asking });
     return ask(entry, reader, version, asking).catch((error: unknown) => {
@@ -42,7 +45,7 @@ export async function recall(
     return await Promise.any(answers);
   } catch {
     throw new InputError(
-      `No reader has told which versions of ${peers[0]?.source.key ?? 'the source'} the store has. ${cause ?? 'Run: outrigger doctor'}`,
+      `No reader could find out which versions of ${peers[0]?.source.key ?? 'the source'} the store has. ${cause ?? 'Run: outrigger doctor'}`,
     );
   } finally {
     answered.abort();

@@ -59,7 +59,7 @@ export async function planRollback(
   );
   if (plans.length > 0) return (await Promise.all(plans)).flat();
   throw new InputError(
-    `No reader follows the versions of ${readers[0]?.source.location ?? 'the source'}, so none can be rolled back. Each is suspended, does not refresh, names a version, or reads what has none.`,
+    `No reader takes new versions of ${readers[0]?.source.location ?? 'the source'}, so none can be rolled back. Each reader is suspended, does not refresh, names a version, or reads something that has no versions.`,
   );
 }
 
@@ -123,7 +123,9 @@ async function planLine(
   if (typed !== undefined) {
     const version = versionMeant(typed, past);
     if (version === latest.version)
-      throw new InputError(`${version} is the latest version of ${name}. To deliver it, push.`);
+      throw new InputError(
+        `${version} is the latest version of ${name}. To deliver it, run outrigger push.`,
+      );
     const found = await find(version);
     if (found) return rollbackOf(source, latest, found);
     throw new InputError(
@@ -142,7 +144,7 @@ async function planLine(
   throw new InputError(`${noOld}${why}. ${correctIt} If the store has another, give --to.`);
 }
 
-const correctIt = 'Correct the value in the store, and push.';
+const correctIt = 'Correct the value in the store, then run outrigger push.';
 
 export const rejectedBy = (
   { rejected = [] }: Hold,
@@ -171,7 +173,7 @@ function defaultTarget(
 ): Version | undefined {
   if (standing ? standing.revision === latest.revision : hasGoneBackTo(latest, past)) {
     throw new InputError(
-      `The store has itself gone back to version ${latest.version} of ${name}. To deliver that, push. To go further back, give --to.`,
+      `The store has itself gone back to version ${latest.version} of ${name}. To deliver that version, run outrigger push. To go further back, give --to.`,
     );
   }
   const ofStore = before && commonVersion(before);

@@ -100,7 +100,7 @@ export async function follow(
 const requestsAtOnce = 50;
 
 const unconfirmed = new InputError(
-  'The override is stored, but its process has not confirmed it. It holds there once that is back in touch.',
+  "The change is stored, but the cluster's process has not confirmed it. It takes effect there once the process answers again.",
 );
 
 /**

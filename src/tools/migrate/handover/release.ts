@@ -45,7 +45,7 @@ async function resume(pair: SecretPair, ours: Ours, spec: unknown): Promise<stri
   const wanted = isFrozen ? { ...spec, refreshPolicy: 'CreatedOnce' } : spec;
   await despiteRaces(() => resumeTheirs(pair, ours, wanted));
   return isFrozen
-    ? 'released with refreshPolicy CreatedOnce, or ESO would replace its generated values. It no longer follows its sources.'
+    ? 'released with refreshPolicy CreatedOnce, or ESO would replace its generated values. ESO will not refresh this Secret.'
     : 'released';
 }
 

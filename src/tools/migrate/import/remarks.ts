@@ -63,8 +63,8 @@ export function remarksOn(
 
 const riskOfDeleting = (theirs: Manifest): string =>
   isPusher(theirs)
-    ? 'With deletionPolicy Delete, deleting it takes its remote keys too'
-    : 'If it has a target, deleting it takes that too, until ours is Ready';
+    ? 'With deletionPolicy Delete, deleting the old object also deletes its remote keys'
+    : "Until Outrigger's object is Ready, deleting the old object also deletes its target";
 
 function pushedGenerators(theirs: Manifest): Fault[] {
   const message =

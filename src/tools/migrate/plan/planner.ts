@@ -179,6 +179,6 @@ function refuseTakeover(object: Live, target: Live, manager: string, adoption?: 
   const whose = owner ? `belongs to ${owner.text}` : 'has no owner';
   const fix = adoption
     ? ''
-    : ` To take it from ESO, or from nobody, set ${adoptAnnotation}: "true".`;
+    : ` If ESO owns it, or it has no owner, you can take it over: set ${adoptAnnotation}: "true".`;
   throw new TerminalError('Conflict', `${objectText(target)} exists and ${whose}.${fix}`);
 }
