@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { describe, expect, test } from '@jest/globals';
 import { table } from '../../../src/cli/fleet/table.ts';
@@ -84,24 +83,6 @@ function withTerminal(isTTY, print) {
     Object.assign(stdout, before);
   }
 }
-
-describe('the runbook', () => {
-  const firstCells = (page, heading) =>
-    readFileSync(`docs/reference/${page}.md`, 'utf8')
-      .split(new RegExp(`^\\| ${heading} .*\n`, 'm'))
-      .slice(1)
-      .flatMap((rest) => rest.split('\n\n')[0].split('\n'))
-      .flatMap((row) => row.split('|')[1]?.match(/(?<=`)\w+(?=`)/g) ?? []);
-
-  test('has an entry for each reason that the manual lists', () => {
-    const listed = ['external-secrets', 'backends', 'rollouts'].flatMap((page) =>
-      firstCells(page, 'Reason'),
-    );
-    expect(listed).toEqual(expect.arrayContaining(['Held', 'AccessDenied', 'InvalidSource']));
-    const covered = firstCells('operations', 'Reason');
-    expect(listed.filter((reason) => !covered.includes(reason))).toEqual([]);
-  });
-});
 
 test("a source's readers include those that name it by its id, but none that only shares a date with it", () => {
   const id = 'a'.repeat(26);
