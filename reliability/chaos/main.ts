@@ -1,4 +1,4 @@
-// Injects faults into the local stack under steady rotation, and counts the harm. See docs/reference/reliability.md.
+// Injects faults into the local stack under steady rotation, and counts the harm. See docs/internals/testing.md.
 import { Command } from 'commander';
 import { poll } from '../../src/local/polling.ts';
 import { startStack, type Stack } from '../../src/local/stack.ts';

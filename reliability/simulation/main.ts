@@ -1,4 +1,4 @@
-// Runs the watcher, the runtime and the controllers through seeded faults. See docs/reference/reliability.md.
+// Runs the watcher, the runtime and the controllers through seeded faults. See docs/internals/testing.md.
 import { Command, InvalidArgumentError } from 'commander';
 import { cases, runCase } from './cases/index.ts';
 import { run, textOf } from './run.ts';
