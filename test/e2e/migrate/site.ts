@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import { expect } from '@jest/globals';
-import { outrigger } from '../../support/programs/cli.ts';
+import { inProcess } from '../../support/programs/cli.ts';
 import { awsStore, EsoEcr, EsoStore } from '../../support/objects/eso.ts';
 import { eventually } from '../../support/eventually.ts';
 
@@ -10,7 +10,7 @@ export async function esoTenant(fleet, values = { user: 'app', password: 'hunter
   const key = `teams/${ns.name}/db`;
   await fleet.put(key, JSON.stringify(values));
   await ns.apply(EsoStore, 'aws', { spec: awsStore });
-  const run = (args, input) => outrigger([...args, '-n', ns.name], { env: fleet.stack.env, input });
+  const run = (args, input) => inProcess([...args, '-n', ns.name], { env: fleet.stack.env, input });
   return { ns, key, values, run };
 }
 

@@ -1,33 +1,9 @@
-import { expect, jest } from '@jest/globals';
-import { Command } from 'commander';
-import { addFleetCommands } from '../../../src/cli/fleet/commands.ts';
-import { outrigger } from '../../support/programs/cli.ts';
+import { expect } from '@jest/globals';
+import { inProcess, outrigger } from '../../support/programs/cli.ts';
 import { emptyTable } from '../../support/reset.ts';
 
 /** Every value of these tests has it, and no command may print one. */
 export const mark = 'VALUE';
-
-/** As the command's own main does it. To start a process for each would take most of these tests' time. */
-async function inProcess(args, { env }) {
-  const run = { stdout: '', stderr: '' };
-  const spies = [
-    jest.replaceProperty(process, 'env', { ...env, HOME: '/no/home' }),
-    jest.spyOn(console, 'error').mockImplementation((text) => (run.stderr += `${text}\n`)),
-    jest.spyOn(process.stdout, 'write').mockImplementation((text, done) => {
-      run.stdout += text;
-      done();
-    }),
-  ];
-  const program = new Command();
-  addFleetCommands(program, () => undefined);
-  try {
-    await program.parseAsync(args, { from: 'user' });
-    return { ...run, status: process.exitCode };
-  } finally {
-    process.exitCode = undefined;
-    for (const spy of spies) (spy.restore ?? spy.mockRestore)();
-  }
-}
 
 /**
  * The command, under the keys of a viewer or an operator, so that its calls are held against their policies.
