@@ -68,7 +68,7 @@ export const areas: Area[] = [
       ],
       Forbidden: [
         waits,
-        "The namespace has no grant for the key, role, server or generator, so no call was made. Other causes: the backend's `conditions` leave out the namespace, a credential is in another namespace, a login would use Outrigger's own identity, or a kind or a CA injection is not allowed.",
+        "Outrigger itself refused, and made no call. Usually the namespace has no grant for the key, role, server or generator. It also refuses if the backend's `conditions` leave out the namespace, if a credential is in another namespace, if a login would use Outrigger's own identity, or if the deployment does not allow the kind in `target.manifest` or `keyRef`. A target cannot be a ServiceAccount token or a bootstrap token either.",
         'Correct the spec, or add [the grant](backends.md#grants) and deploy. `outrigger grants -n NAMESPACE` shows what is granted. For `target.manifest`, [allow the kind](external-secrets.md#other-kinds-of-target).',
       ],
       NotPermitted: [
@@ -88,8 +88,8 @@ export const areas: Area[] = [
       ],
       ImmutableField: [
         waits,
-        'A change needs an immutable field to change, and Outrigger may not create that object again.',
-        'Undo the change, or delete the object that the message names. Outrigger then creates it again.',
+        'Outrigger would have to change an immutable field of an object, and it is not allowed to delete that object and create it again.',
+        'Undo your change. Or delete the object that the message names, so that Outrigger creates it again.',
       ],
       ReferenceNotFound: [
         waits,
@@ -103,7 +103,7 @@ export const areas: Area[] = [
       ],
       TooManyReads: [
         waits,
-        'The names of everything that the object reads exceed [the limit](external-secrets.md#limits).',
+        'The object reads too many sources or other objects. Together, their names exceed [the limit](external-secrets.md#limits).',
         'Split the object in two.',
       ],
       DeletionCapped: [
@@ -118,7 +118,7 @@ export const areas: Area[] = [
       ],
       LedgerUnavailable: [
         retried,
-        'Outrigger could not read or write the ledger or the state table.',
+        "Outrigger could not read or write one of the cell's tables in DynamoDB.",
         'If this lasts, run `outrigger doctor`.',
       ],
       RegistryUnavailable: [
@@ -143,7 +143,7 @@ export const areas: Area[] = [
       ],
       ControllerError: [
         retried,
-        'The controller threw an unexpected error, which is a bug. If the controller made a read or a write that it has not declared, it is not retried.',
+        'The controller threw an unexpected error, which is a bug. One such error is not retried: a read or a write of a kind that the controller has not declared.',
         '`outrigger logs KIND/NAME` shows the stack. If the errors began with a deployment, [roll it back](operations.md#rolling-the-functions-back).',
       ],
     },
@@ -171,11 +171,11 @@ export const areas: Area[] = [
       Drifted: [
         ready,
         'Somebody edited a target that has `creationPolicy: Orphan`. The edit stays until the next refresh.',
-        'To undo the edit now, give any annotation of the object a new value.',
+        'To undo the edit now, give any annotation of the object a new value. Under `refreshPolicy: CreatedOnce` or `refreshInterval: 0`, change that setting instead.',
       ],
       Held: [
         ready,
-        'Somebody has put a [hold](operations.md#rotating-safely) on a source. The target keeps the version that it has.',
+        'Somebody has put a [hold](operations.md#rotating-safely) on a source, with `outrigger hold` or `outrigger rollback`. The target gets no newer version.',
         'Ask the person whom the message names. Then run `outrigger unhold` or `outrigger push`.',
       ],
       Delayed: [
@@ -190,8 +190,8 @@ export const areas: Area[] = [
       ],
       VersionUnavailable: [
         waits,
-        'A source is held or delayed, and the store cannot give an earlier version to write the target with.',
-        'Wait for the delay to end, or run `outrigger push`.',
+        'Outrigger must write the target, but a hold, a delay or a wave keeps the latest version of a source back, and the store cannot serve an earlier version.',
+        'Wait for the delay or the wave, or run `outrigger push` to deliver the latest version now.',
       ],
       AwaitingHandover: [
         progressing,
@@ -220,7 +220,7 @@ export const areas: Area[] = [
       ],
       PropertyNotFound: [
         waits,
-        "The value has no such property. If a webhook's `result.jsonPath` finds nothing, that is retried.",
+        'The value has no such property. A webhook backend also gives this reason if its `result.jsonPath` finds nothing, and Outrigger retries that case.',
         'Add the property, correct its name, or make the entry `optional`.',
       ],
       InvalidProperty: [
@@ -275,13 +275,13 @@ export const areas: Area[] = [
       ],
       TooManyMatches: [
         waits,
-        'A `find` or a folder has over 500 matches. If the store has over 10,000 names under the path, that is retried.',
+        'A `find` or a folder has over 500 matches. The same reason appears if the store has over 10,000 names under the path, and Outrigger retries that case.',
         'Narrow the search, or give a longer path.',
       ],
       TargetMissing: [
         waits,
         '`creationPolicy: Merge` has no target to merge into, or somebody deleted a target that has `creationPolicy: Orphan`.',
-        'For `Merge`, create the target. For `Orphan`, give any annotation of the object a new value.',
+        'For `Merge`, create the target. For `Orphan`, give any annotation of the object a new value, or [change a refresh policy that ignores edits](external-secrets.md#refreshing).',
       ],
     },
   },
@@ -308,7 +308,7 @@ export const areas: Area[] = [
       ],
       InvalidGenerator: [
         waits,
-        "The generator's spec asks for something impossible, such as more digits than a password's length. If a generator left out one of its keys, that is retried.",
+        "The generator's spec asks for something impossible, such as more digits than a password's length. The same reason appears if a generator returns no value for one of its keys, and Outrigger retries that case.",
         'Correct the generator.',
       ],
       CompanionMissing: [
@@ -326,7 +326,7 @@ export const areas: Area[] = [
       Reached: [ready, 'The store has answered a real call.', 'Nothing.'],
       Unverified: [
         ready,
-        "The ClusterExternalBackend takes its credentials from each reader's namespace, so it cannot be tried by itself.",
+        "The ClusterExternalBackend takes its credentials from each reader's namespace, so Outrigger has no credentials with which to test the backend itself.",
         'Look at the status of its readers.',
       ],
       CredentialNotFound: [
@@ -341,12 +341,12 @@ export const areas: Area[] = [
       ],
       AccessDenied: [
         retried,
-        "Outrigger's grants allow the call, but IAM, KMS, the store's policy or its login refused it. Under an IAM policy that names secrets, a missing secret can give this reason too.",
+        "Outrigger's grants allow the call, but IAM, KMS or the store refused the call or the login. If an IAM policy allows only certain secrets, AWS can also give this answer for a secret that does not exist.",
         "Check that the key exists. Then check its policy, its KMS key, and the role's trust policy or Vault's policy.",
       ],
       BackendUnavailable: [
         retried,
-        'The store throttled the call, timed out, is sealed, gave an incomplete answer, has no such mount, or has a certificate that is not trusted.',
+        'The store throttled the call, timed out, gave an incomplete answer, or has a certificate that Outrigger does not trust. Vault also gives this reason if it is sealed or has no such mount.',
         'Check the store, its quota, and [the network path to it](deployment.md#network-reach).',
       ],
       KeyDisabled: [
@@ -492,7 +492,7 @@ export const areas: Area[] = [
       ],
       Superseded: [
         retried,
-        'For this cluster, the controller now returns different objects from those that the hub has recorded.',
+        'The controller runs once for the hub, and again for each cluster. The run for this cluster returned different objects from the run for the hub.',
         "If this lasts, make the controller's output independent of clocks and randomness.",
       ],
       Expired: [
@@ -650,7 +650,7 @@ export const areas: Area[] = [
       ],
       KindUndeclared: [
         waits,
-        "An object is no longer wanted, but its kind has left the controller's `owns` or `patches`, so Outrigger may not remove it. In another cluster than the hub, that is retried.",
+        "The controller no longer returns an object, but you have removed that object's kind from its `owns` or `patches`, so Outrigger may not clean the object up. If the object is a hub's child in another cluster, Outrigger retries.",
         'Declare the kind again for one release.',
       ],
       ReferenceForbidden: [
