@@ -80,7 +80,7 @@ const files = tutorials.flatMap((page) =>
 );
 
 test.each(files)('a YAML file of %s fits its schema', async (_, text) => {
-  const [, name] = /^# (outrigger|values)\.yaml\n/.exec(text);
+  const [, name] = /^# (\w+)\.yaml\n/.exec(text);
   if (name === 'values') {
     expect(
       await render('chart', { queueUrl, watcher: { image: 'any' }, ...parse(text) }),

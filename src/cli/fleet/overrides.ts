@@ -11,7 +11,7 @@ import * as pushes from '../../tools/fleet/rollout/push.ts';
 import { readersOfSource, sourceName, unread } from '../../tools/fleet/rollout/sources.ts';
 import { refreshed } from '../../tools/fleet/rollout/spread.ts';
 import { isStopped } from '../../tools/fleet/status.ts';
-import { hasArrived } from '../../tools/fleet/trace.ts';
+import { hasArrived, traceOf } from '../../tools/fleet/trace.ts';
 import { InputError, visible } from '../../tools/generate/errors.ts';
 import { placeColumns } from './get.ts';
 import { askingOf, note, type Options, type Report, counted } from './report.ts';
@@ -57,6 +57,10 @@ export async function push(fleet: Fleet, source: string, options: Options): Prom
     options.force ?? false,
   );
   for (const each of lifted) note(liftedText(each));
+  if (traceOf(readers).every(hasArrived))
+    note(
+      'Every reader had the latest version already. SINCE shows when it arrived: if that was before your change, store the new value and push again.',
+    );
   const report = await waitFor(fleet, readers, {
     pick,
     isShown: () => true,

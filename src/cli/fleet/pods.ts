@@ -1,7 +1,7 @@
 // `trace --pods`: whether the old version of a source is safe to revoke.
 import { AwsError } from '../../tools/fleet/cell.ts';
 import type { Fleet } from '../../tools/fleet/fleet.ts';
-import { holdersIn, isPattern, readersNamed, type Holder } from '../../tools/fleet/pods/holders.ts';
+import { holdersIn, readersNamed, type Holder } from '../../tools/fleet/pods/holders.ts';
 import {
   forAnyCluster,
   lineOf,
@@ -14,7 +14,7 @@ import { sourceName, unread, type SourceName } from '../../tools/fleet/rollout/s
 import { refreshed } from '../../tools/fleet/rollout/spread.ts';
 import { comparableOf, hasArrived, traceOf, type Trace } from '../../tools/fleet/trace.ts';
 import { InputError, visible } from '../../tools/generate/errors.ts';
-import { counted, progress, type Options, type Report } from './report.ts';
+import { counted, note, progress, type Options, type Report } from './report.ts';
 import { age, listing, toned } from './table.ts';
 
 /** For the look at the store, unless `--timeout` is shorter. */
@@ -122,11 +122,17 @@ function reportOf(fleet: Fleet, name: SourceName, { readers, holders, doubt }: F
     POD: ({ pod }) => pod,
     OWNER: ({ owner }) => owner,
     DETAIL: ({ message, uses = [] }) =>
-      message ?? `It may have an old value, by ${uses.join(' and ')}.`,
+      message ?? `It may have read an older version, through ${uses.join(' and ')}.`,
   });
+  if (verdict === 'safe')
+    note('LATEST is still in use. If that is the version to revoke, store a new value first.');
+  if (traces.some((each) => each.state === 'Held' && !hasArrived(each)))
+    note(
+      `${source} is held, so the version that its readers keep counts as old. Do not revoke it.`,
+    );
   return {
     json: { verdict, holders, readers: traces, doubt },
-    lines: [...(isPattern(name) ? sourceLines(traces) : []), ...lines, toned(sentence, tone)],
+    lines: [...sourceLines(traces), ...lines, toned(sentence, tone)],
     isWell: verdict === 'safe',
   };
 }

@@ -7,7 +7,12 @@ import { readInput } from '../../tools/migrate/files.ts';
 import { crossingsIn } from '../../tools/migrate/grants/crossings.ts';
 import { grantsFor } from '../../tools/migrate/grants/needs.ts';
 import { grantsText } from '../../tools/migrate/grants/text.ts';
-import { importFiles, type Imported, asSaved } from '../../tools/migrate/import/index.ts';
+import {
+  importFiles,
+  type Imported,
+  asSaved,
+  refuseReplacingAtOnce,
+} from '../../tools/migrate/import/index.ts';
 import { KeepList } from '../../tools/migrate/import/keep.ts';
 import { asBuilt } from '../../tools/migrate/import/kustomize/as-built.ts';
 import { importObjects, oursAmong, type Fates } from '../../tools/migrate/import/objects.ts';
@@ -40,17 +45,17 @@ export async function importManifests(paths: string[], options: ImportOptions): 
   if (total + findings.faults.length === 0 && !options.grants)
     findings.notes.push('found nothing to import');
   report(findings);
-  console.error(tallyLine(counts));
+  console.error(tallyLine(counts, options.grants ? 'can be imported' : 'imported'));
   if (findings.faults.length > 0) process.exitCode = 1;
 }
 
 type Options = ImportOptions & { kept: KeepList };
 type Counts = Tally & { unreadable: number };
 
-function tallyLine({ unreadable, ...tally }: Counts): string {
+function tallyLine({ unreadable, ...tally }: Counts, imported: string): string {
   const total = Object.values(tally).reduce((sum, count) => sum + count);
   const counts = [
-    `${tally.imported} imported`,
+    `${tally.imported} ${imported}`,
     ...(tally.importedBefore > 0 ? [`${tally.importedBefore} imported before`] : []),
     ...(tally.leftOut > 0 ? [`${tally.leftOut} made by others`] : []),
     `${tally.kept} kept with ESO`,
@@ -86,7 +91,8 @@ async function fromFiles(paths: string[], options: Options, findings: Findings):
   const { write: searchesRepository, kept } = options;
   const reading = { command: 'import', searchesRepository, readsTemplates: true, kept };
   const input = await readInput(paths, reading, findings);
-  const { tally, files } = importFiles(input, options, findings);
+  const { fates, tally, files } = importFiles(input, options, findings);
+  if (options.write) refuseReplacingAtOnce(fates);
   if (options.write) await overwrite(files, findings);
   else await print(joinTexts(files.flatMap(({ texts }) => texts())));
   return { ...tally, unreadable: input.unreadable };

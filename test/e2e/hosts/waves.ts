@@ -136,7 +136,9 @@ export default function waves(fleet) {
     await west.delete('Pod', 'bare');
     expect(await waiting).toMatchObject({
       status: 0,
-      stdout: `The old version of ${key} is safe to revoke.\n`,
+      stdout: expect.stringMatching(
+        `^SOURCE +LATEST +IN USE FOR\n${key} +\\S+ +\\d+\\w+\n\nThe old version of ${key} is safe to revoke.\n$`,
+      ),
     });
     expect(await west.get('Pod', 'bare')).toBeUndefined();
     for (const cluster of ['east', 'west'])

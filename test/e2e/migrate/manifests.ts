@@ -157,10 +157,8 @@ export default function manifests(fleet) {
     await madeByEso('second');
     await fleet.put(key, JSON.stringify({ password: 'new' }));
     await expectSpec(ns, 'db', { data: { password: 'new' } });
-    const [planned, traced] = await Promise.all([
-      run(['plan', '--from-cluster']),
-      run(['trace', key]),
-    ]);
+    const planned = await run(['plan', '--from-cluster']);
+    const traced = await run(['trace', key]);
     expect(planned.stdout).toContain(
       `Parcel ${ns.name}/second would be changed\n  ~ spec.data.password\n  - spec.data.user\n`,
     );

@@ -16,6 +16,7 @@ export function commandsOf(fleet, { spawned = false } = {}) {
     const env = Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));
     const run = await (spawned ? outrigger : inProcess)(args, { env });
     expect(run.stdout + run.stderr).not.toContain(mark);
+    if (!spawned && run.stderr.includes('\noutrigger: ')) throw new Error(run.stderr);
     const isJson = args.includes('--json') && args[0] !== 'logs' && run.stdout;
     return isJson ? { ...run, ...JSON.parse(run.stdout) } : run;
   };

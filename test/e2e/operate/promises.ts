@@ -141,8 +141,17 @@ export default function promises(fleet) {
     });
     expect(await east.data('Secret', 'db')).toEqual({ key: good, other: good });
 
-    expect((await operate(`push ${key}`)).status).toBe(0);
+    const idle = 'had the latest version already';
+    expect(await operate(`push ${key}`)).toEqual({
+      status: 0,
+      stdout: expect.any(String),
+      stderr: expect.not.stringContaining(idle),
+    });
     expect(await east.data('Secret', 'db')).toEqual({ key: fixed, other: good });
+    expect(await operate(`push ${key}`)).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining(idle),
+    });
     await fleet.put(key, bad);
     await fleet.expectQuiet(east, 'ExternalSecret', 'db');
     expect((await east.data('Secret', 'db')).key).toBe(fixed);

@@ -170,7 +170,7 @@ test("ESO's own templates and Flux's variables are not taken for Helm's", async 
   expect(ours[0].spec).toMatchObject({ target, refreshInterval: '${INTERVAL}' });
 });
 
-test('--write keeps comments, order, line ends and other documents, and --replace then drops the old', async () => {
+test('--write keeps comments, order, line ends and other documents, and only then does --replace drop the old', async () => {
   const other = 'apiVersion: v1\nkind:   ConfigMap   # oddly spaced\nmetadata: {name: c}\n';
   const commented = stream(secret).replace('key: shop/db', 'key: shop/db # rotated monthly');
   const windows = (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`;
@@ -178,6 +178,14 @@ test('--write keeps comments, order, line ends and other documents, and --replac
     'apps/db.yaml': windows(`${other}---\n# The database\n${commented}---\n${other}`),
     'apps/values.yaml': 'image: {{ not yaml\n',
   });
+  const original = read('apps/db.yaml');
+  expect(await outrigger(['import', '--write', '--replace', 'apps'], { cwd })).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(
+      /ExternalSecret db has not been imported yet.*Nothing was written/,
+    ),
+  });
+  expect(read('apps/db.yaml')).toBe(original);
   expect(await outrigger(['import', '--write', 'apps'], { cwd })).toEqual({
     status: 0,
     stdout: '',

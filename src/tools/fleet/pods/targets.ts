@@ -115,7 +115,7 @@ function tracedBy(trace: Trace, metadata: LiveMeta | undefined, holders: Holders
     return {
       ...place,
       changedAt: Infinity,
-      fault: `It may not have the latest version: its object is ${trace.state}.`,
+      fault: `It may not have the store's latest version, because its ${trace.kind} is ${trace.state}.`,
     };
   return { ...place, ...timesOf(trace, metadata, holders.mayHaveMoved(trace)) };
 }

@@ -34,7 +34,7 @@ export async function refuseRejected(
     const hold = holds.find((each) => rejectedBy(each, line).includes(revision));
     if (!hold) return;
     throw new InputError(
-      `The latest version of ${hold.source}, ${latest.version}, was rolled back ${signature(hold)}. ${whatToDo}`,
+      `The latest version of ${hold.source}, ${latest.version}, has been rolled back ${signature(hold)}. ${whatToDo}`,
     );
   });
   await Promise.all(checks);

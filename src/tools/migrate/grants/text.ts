@@ -4,7 +4,7 @@ import { matchesGlob } from '../../../shared/util/glob.ts';
 import type { Need } from './needs.ts';
 
 const explanations: Record<string, string> = {
-  grants: " For the cluster's entry in outrigger.yaml, or for addCluster.",
+  grants: " Add these to the cluster's entry in outrigger.yaml.",
   trust:
     " Each of these roles must trust the cluster's readerRoleArn, where it trusts ESO's role now.",
   tokenAccounts: " For the chart's values.",

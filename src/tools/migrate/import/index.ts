@@ -18,6 +18,7 @@ import {
   type Fate,
   type Outcome,
 } from './objects.ts';
+import { isWriter } from '../manifests.ts';
 import { tallyOf, type Tally } from './tally.ts';
 import { variablesIn } from './variables.ts';
 
@@ -66,6 +67,16 @@ export function importFiles(
       ...templates,
     ],
   };
+}
+
+/** A GitOps tool would delete the old object before its successor has taken the target over. */
+export function refuseReplacingAtOnce(fates: Fates): void {
+  for (const [found, { ours, theirs }] of fates) {
+    if (!ours || theirs || !isWriter(found.object)) continue;
+    throw new InputError(
+      `${ours.kind} ${ours.metadata.name} has not been imported yet, so removing the old object would delete its data. Nothing was written. Run --write without --replace first, deploy that, and wait until the new objects are Ready.`,
+    );
+  }
 }
 
 /** An object that stays may hold back others, with which it shares a store or a patch. */
