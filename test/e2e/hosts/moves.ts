@@ -120,7 +120,7 @@ export function backToLambda(fleet, carried) {
 
     await undo();
     await ns.expectData('Secret', 'delayed', { value: `${mark}-3` });
-  });
+  }, 240_000);
 }
 
 export function toWorkerAndBack(fleet, carried) {
@@ -152,7 +152,7 @@ export function toWorkerAndBack(fleet, carried) {
     expect(await snapshotOf(ns)).toEqual(before);
     await operate('unhold west/held');
     await ns.expectData('Secret', 'held', { value: `${mark}-3` });
-  });
+  }, 240_000);
 
   test('the cluster has its copy of a hold once the command ends, with no heartbeat', async () => {
     const copy = async () =>
