@@ -38,12 +38,12 @@ function limitsOf(schema: CrdSchema): string[] {
 }
 
 /** The rules in CEL that the API server checks, each by its message. */
-export const rulesOf = (schema: CrdSchema): string[] =>
-  (schema['x-kubernetes-validations'] ?? []).map(({ message, rule }) =>
-    message
-      ? `Can be refused with "${prose(message.replace(/\.$/, ''))}".`
-      : `Must satisfy ${code(rule)}.`,
+export function rulesOf(schema: CrdSchema): string[] {
+  const rules = (schema['x-kubernetes-validations'] ?? []).map(({ message, rule }) =>
+    message ? `"${prose(message.replace(/\.$/, ''))}"` : code(rule),
   );
+  return rules.length > 0 ? [`${rules.length > 1 ? 'Rules' : 'Rule'}: ${rules.join('; ')}.`] : [];
+}
 
 /** Sentences on the allowed values, the limits and the rules, also of a list's items. */
 export function constraintsOf(schema: CrdSchema): string[] {
