@@ -43,7 +43,7 @@ export interface Backend extends Required<
   values: Source<RemoteValue>;
   /** Gives what a ref from `searchRef` finds, in order. It may hold keys that are not granted. */
   names: Source<Listed[]>;
-  isOutsideGrants?: Store['isOutsideGrants'];
+  isOutsideGrants?: (key: string) => boolean;
   /** Absent if the store takes no pushes. */
   writer?: () => Promise<Writer>;
 }

@@ -131,7 +131,8 @@ test('the stacks that run as commands make no other kind of call', () => {
   const checked = new Set(requests.map(({ call }) => call));
   const logged = Object.values(records).flatMap(({ logged = [] }) => logged);
   expect(logged).toContain('secretsmanager:GetSecretValue');
-  expect(logged.filter((call) => !checked.has(call))).toEqual([]);
+  // A guide has that one made as a ServiceAccount's own role.
+  expect(logged.filter((call) => !checked.has(call))).toEqual(['ecr:GetAuthorizationToken']);
 });
 
 /** A role's permissions one by one. Those of a cluster's roles are named without the resource, which varies. */
