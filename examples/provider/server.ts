@@ -26,4 +26,7 @@ export async function serve(port: number): Promise<Server> {
   return server;
 }
 
-if (import.meta.main) await serve(8321);
+if (import.meta.main) {
+  await serve(8321);
+  console.log('The store is at http://127.0.0.1:8321');
+}

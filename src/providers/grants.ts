@@ -91,7 +91,7 @@ export function forbidden(
   const sentences = [
     `${who} has no grant for ${what}.`,
     ...advice,
-    "To change that, add to the cluster's `grants` where Outrigger is deployed.",
+    "To allow more, add to the cluster's `grants` in outrigger.yaml, or wherever you set them.",
   ];
   return new TerminalError('Forbidden', sentences.filter(Boolean).join(' '));
 }

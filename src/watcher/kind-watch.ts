@@ -155,7 +155,7 @@ export class KindWatch {
     const { log } = this.#parts;
     const which = { kind: this.kind.kind, namespace: this.namespace };
     if (!this.isAbsent) log.warn('Watch interrupted', { ...which, ...loggable(error) });
-    else if (!wasAbsent) log.info('Waiting for an optional CRD', which);
+    else if (!wasAbsent) log.info('Going on without an optional CRD', which);
     if (cannotResume.some((status) => hasStatus(error, status))) this.#state = fromScratch();
     await this.#pause(stop);
   }

@@ -72,7 +72,7 @@ export default function suite(fleet) {
       const granted = cause.includes('the server')
         ? ' Its servers are https://kubernetes.default.'
         : '';
-      each.message = `${cause}${granted} To change that, add to the cluster's \`grants\` where Outrigger is deployed.`;
+      each.message = `${cause}${granted} To allow more, add to the cluster's \`grants\` in outrigger.yaml, or wherever you set them.`;
     }
   }
 

@@ -6,7 +6,6 @@ import Slugger from 'github-slugger';
 import { parse } from 'yaml';
 import { readConfig } from '../../cdk/app/config.ts';
 import { blocksOf, commandsOf, pagesOnOneStack } from '../support/manual.ts';
-import { queueUrl, render } from '../support/programs/helm.ts';
 
 const read = (file) => readFileSync(file, 'utf8');
 const pages = globSync(['*.md', 'docs/**/*.md', 'template/*.md']);
@@ -79,14 +78,7 @@ const files = tutorials.flatMap((page) =>
     .map(({ text }) => [page, text]),
 );
 
-test.each(files)('a YAML file of %s fits its schema', async (_, text) => {
-  const [, name] = /^# (\w+)\.yaml\n/.exec(text);
-  if (name === 'values') {
-    expect(
-      await render('chart', { queueUrl, watcher: { image: 'any' }, ...parse(text) }),
-    ).not.toEqual([]);
-    return;
-  }
+test.each(files)('a YAML block of %s is a valid config', (_, text) => {
   const file = join(process.env.OUTRIGGER_TEST_SCRATCH, 'outrigger.yaml');
   writeFileSync(file, /^clusters:/m.test(text) ? text : `${text}clusters: {}`);
   expect(Object.keys(readConfig(file))).toEqual(expect.arrayContaining(Object.keys(parse(text))));

@@ -233,6 +233,11 @@ export const areas: Area[] = [
         '`property` needs JSON in UTF-8, and `extract` and `merge` need a JSON object. The value is something else.',
         'Correct the value in the store, or read it whole under `data`.',
       ],
+      EmptyValue: [
+        waits,
+        'A TLS Secret has a value in `tls.crt` or `tls.key`, and the new value is empty. Outrigger keeps the Secret as it is.',
+        'Correct the source, or the PEM type that the template asks for. To empty the key on purpose, delete the Secret.',
+      ],
       InvalidEncoding: [
         waits,
         'A value does not fit the `decodingStrategy`, or it is not UTF-8 where the target needs text.',

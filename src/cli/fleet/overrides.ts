@@ -57,9 +57,11 @@ export async function push(fleet: Fleet, source: string, options: Options): Prom
     options.force ?? false,
   );
   for (const each of lifted) note(liftedText(each));
-  if (traceOf(readers).every(hasArrived))
+  const versionsOf = (all: Reader[]): string => all.map(({ source }) => source.revision).join();
+  // The look at the store may itself have delivered the version.
+  if (traceOf(readers).every(hasArrived) && versionsOf(known) === versionsOf(readers))
     note(
-      'Every reader had the latest version already. SINCE shows when it arrived: if that was before your change, store the new value and push again.',
+      'Every reader had the latest version already. If SINCE is older than your change, the change was not stored.',
     );
   const report = await waitFor(fleet, readers, {
     pick,

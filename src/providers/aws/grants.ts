@@ -97,7 +97,7 @@ export function keyGuard(tenant: Tenant, ownAccount?: string, patternsOf = keysO
       tenant,
       `${what} in ${service} (${account}, ${region})`,
       meant && `Check the slashes: ${meant} is granted.`,
-      grantedText(tenant, `There it may ${verb}`, patternsAt(address)) ?? placesText(service),
+      grantedText(tenant, `This namespace may ${verb}`, patternsAt(address)) ?? placesText(service),
     );
   };
 

@@ -44,7 +44,7 @@ export class RunCluster {
     const isFree = !live && (!lease || processHostOf(lease) === 'standalone');
     if (isFree || takesOver) return;
     throw new InputError(
-      `${live ? 'A chart' : 'A cell'} serves ${cluster}, by the Lease ${namespace}/${name}. To serve it from here instead, give --take-over.`,
+      `${live ? 'A chart' : 'A cell'} is already serving ${cluster}, and holds the Lease ${namespace}/${name}. To serve it from here instead, give --take-over.`,
     );
   }
 

@@ -34,6 +34,33 @@ export default function mistakes(fleet) {
     await ns.expectReady('ExternalSecret', 'db');
   });
 
+  test('a TLS Secret keeps its key while the new one is empty, unless it is deleted', async () => {
+    const ns = await fleet.tenant();
+    const key = `teams/${ns.name}/tls`;
+    const store = (crt, pem) => fleet.put(key, JSON.stringify({ 'tls.crt': crt, 'tls.key': pem }));
+    const expectPair = (crt, pem) =>
+      ns.expectData('Secret', 'db', { 'tls.crt': crt, 'tls.key': pem });
+    await store('one', 'key');
+    const target = { template: { type: 'kubernetes.io/tls' } };
+    await ns.externalSecret('db', '', {
+      data: undefined,
+      dataFrom: [{ extract: { key } }],
+      target,
+    });
+    await expectPair('one', 'key');
+    await store('two', '');
+    expect(await messageOf(ns, 'EmptyValue')).toContain('tls.key would become empty');
+    await expectPair('one', 'key');
+    await store('two', 'next');
+    await expectPair('two', 'next');
+    await store('three', '');
+    await messageOf(ns, 'EmptyValue');
+    await ns.delete('Secret', 'db');
+    await expectPair('three', '');
+    await store('four', '');
+    await expectPair('four', '');
+  });
+
   test('a key that is not found is told which service and region were asked', async () => {
     const ns = await fleet.tenant('ParameterStore');
     await ns.externalSecret('db', `teams/${ns.name}/db`);

@@ -249,8 +249,8 @@ describe('Forbidden', () => {
   test("says what the namespace may read, and nothing of another's grants", async () => {
     expect(await messageFor('private/db')).toBe(
       `Namespace a of cluster east has no grant for private/db in SecretsManager (${account}, us-east-1). ` +
-        'There it may read shared/*, teams/a/*, /rooted/*, exact. ' +
-        "To change that, add to the cluster's `grants` where Outrigger is deployed.",
+        'This namespace may read shared/*, teams/a/*, /rooted/*, exact. ' +
+        "To allow more, add to the cluster's `grants` in outrigger.yaml, or wherever you set them.",
     );
   });
 

@@ -15,7 +15,7 @@ export async function heartbeat(batch: Batch, { namespaces }: Heartbeat): Promis
 
   // No dependency leads from a grant to the objects that it affects, so a change of grants resyncs too.
   await host.dependencies.ensureBuilt(async () => {
-    host.log.info('Resyncing, as the ledger, the grants or the code is new');
+    host.log.info('Reconciling every object, after a start or a change of the grants or the code');
     await host.queue.add([{ v: 1, type: 'resync', namespaces }]);
   });
   await releaseTimers(host);
