@@ -91,7 +91,7 @@ export function forbidden(
   const sentences = [
     `${who} has no grant for ${what}.`,
     ...advice,
-    "To allow more, add to the cluster's `grants` in outrigger.yaml, or wherever you set them.",
+    "To allow it, add it to the cluster's `grants`, which are usually in outrigger.yaml.",
   ];
   return new TerminalError('Forbidden', sentences.filter(Boolean).join(' '));
 }

@@ -72,7 +72,7 @@ export default function suite(fleet) {
       const granted = cause.includes('the server')
         ? ' Its servers are https://kubernetes.default.'
         : '';
-      each.message = `${cause}${granted} To allow more, add to the cluster's \`grants\` in outrigger.yaml, or wherever you set them.`;
+      each.message = `${cause}${granted} To allow it, add it to the cluster's \`grants\`, which are usually in outrigger.yaml.`;
     }
   }
 

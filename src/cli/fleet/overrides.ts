@@ -60,9 +60,7 @@ export async function push(fleet: Fleet, source: string, options: Options): Prom
   const versionsOf = (all: Reader[]): string => all.map(({ source }) => source.revision).join();
   // The look at the store may itself have delivered the version.
   if (traceOf(readers).every(hasArrived) && versionsOf(known) === versionsOf(readers))
-    note(
-      'Every reader had the latest version already. If SINCE is older than your change, the change was not stored.',
-    );
+    note('Every reader had the latest version already. SINCE shows when each one got it.');
   const report = await waitFor(fleet, readers, {
     pick,
     isShown: () => true,

@@ -124,8 +124,6 @@ function reportOf(fleet: Fleet, name: SourceName, { readers, holders, doubt }: F
     DETAIL: ({ message, uses = [] }) =>
       message ?? `It may have read an older version, through ${uses.join(' and ')}.`,
   });
-  if (verdict === 'safe')
-    note('LATEST is still in use. If that is the version to revoke, store a new value first.');
   if (traces.some((each) => each.state === 'Held' && !hasArrived(each)))
     note(
       `${source} is held, so the version that its readers keep counts as old. Do not revoke it.`,
@@ -150,7 +148,7 @@ function sourceLines(traces: readonly Trace[]): string[] {
     LATEST: ({ version }) => version,
     'IN USE FOR': ({ since }) => age(since),
   });
-  return lines.length > 0 ? [...lines, ''] : [];
+  return lines.length > 0 ? [...lines, '', 'Every version but LATEST counts as old.'] : [];
 }
 
 function holdersText(holders: readonly Holder[]): string {

@@ -126,10 +126,13 @@ function withheldBy(
     const message = `${key} has changed. ${what} waits for ${causeOf(wait)}.`;
     return { reason: wait.reason, until: wait.until, message, waiting };
   }
+  const [state, fate] = wait.isRollback
+    ? ['rolled back and held', 'is not delivered']
+    : ['held', 'waits'];
   const message =
     wait.reason === 'Stopped'
       ? `The latest version of ${key} was ${wait.isRollback ? 'rolled back' : 'stopped'}. ${wait.cause} Put a good value in the store${wait.isRollback ? '' : ', or use outrigger rollback'}.`
-      : `${key} is ${wait.isRollback ? 'rolled back and ' : ''}held ${wait.by}.${waiting ? ` ${what} waits.` : ''}`;
+      : `${key} is ${state} ${wait.by}.${waiting ? ` ${what} ${fate}.` : ''}`;
   return { reason: wait.reason, message, waiting };
 }
 

@@ -250,7 +250,7 @@ describe('Forbidden', () => {
     expect(await messageFor('private/db')).toBe(
       `Namespace a of cluster east has no grant for private/db in SecretsManager (${account}, us-east-1). ` +
         'This namespace may read shared/*, teams/a/*, /rooted/*, exact. ' +
-        "To allow more, add to the cluster's `grants` in outrigger.yaml, or wherever you set them.",
+        "To allow it, add it to the cluster's `grants`, which are usually in outrigger.yaml.",
     );
   });
 
