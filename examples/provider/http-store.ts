@@ -25,7 +25,7 @@ export const httpStore = defineProvider({
         const action = `read ${key} from ${title}`;
         const answer = await server.call({ action, path: `values/${key}`, headers }, signal);
         const version = answer.headers['x-version']?.toString();
-        // A proxy's answer has no version, and its 404 must not be taken for a deletion.
+        // Only the store sets x-version. A 404 without it may be a proxy's, and is no deletion.
         if (version && answer.status === 200) return { bytes: answer.body, version };
         if (version && answer.status === 404) return undefined;
         throw answerError(action, answer);

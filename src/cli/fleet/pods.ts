@@ -146,9 +146,11 @@ function sourceLines(traces: readonly Trace[]): string[] {
   const lines = listing(firsts, {
     SOURCE: ({ source, track }) => source + (track ? `@${track}` : ''),
     LATEST: ({ version }) => version,
-    'IN USE FOR': ({ since }) => age(since),
+    ARRIVED: ({ since }) => age(since),
   });
-  return lines.length > 0 ? [...lines, '', 'Every version but LATEST counts as old.'] : [];
+  return lines.length > 0
+    ? [...lines, '', 'Looked for Pods and targets with any earlier version.']
+    : [];
 }
 
 function holdersText(holders: readonly Holder[]): string {

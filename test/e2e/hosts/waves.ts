@@ -137,7 +137,7 @@ export default function waves(fleet) {
     expect(await waiting).toMatchObject({
       status: 0,
       stdout: expect.stringMatching(
-        `^SOURCE +LATEST +IN USE FOR\n${key} +\\S+ +\\d+\\w+\n\nEvery version but LATEST counts as old.\nThe old version of ${key} is safe to revoke.\n$`,
+        `^SOURCE +LATEST +ARRIVED\n${key} +\\S+ +\\d+\\w+\n\nLooked for Pods and targets with any earlier version.\nThe old version of ${key} is safe to revoke.\n$`,
       ),
     });
     expect(await west.get('Pod', 'bare')).toBeUndefined();
