@@ -95,6 +95,8 @@ async function fromFiles(paths: string[], options: Options, findings: Findings):
   if (options.write) refuseReplacingAtOnce(fates);
   if (options.write) await overwrite(files, findings);
   else await print(joinTexts(files.flatMap(({ texts }) => texts())));
+  const removed = [...fates.values()].filter(({ theirs }) => !theirs).length;
+  if (options.replace) findings.notes.push(`--replace removes ${removed} of the old objects`);
   return { ...tally, unreadable: input.unreadable };
 }
 

@@ -197,7 +197,10 @@ test('--write keeps comments, order, line ends and other documents, and only the
     ...['v1', 'outrigger.dev/v1', 'external-secrets.io/v1', 'v1'],
   ]);
 
-  expect((await outrigger(['import', '--write', '--replace', 'apps'], { cwd })).status).toBe(0);
+  expect(await outrigger(['import', '--write', '--replace', 'apps'], { cwd })).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining('--replace removes 1 of the old objects'),
+  });
   const ours = stream(ourSecret).replace('key: shop/db', 'key: shop/db # rotated monthly');
   expect(read('apps/db.yaml')).toBe(windows(`${other}---\n# The database\n${ours}---\n${other}`));
 });
