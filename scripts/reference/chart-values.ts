@@ -2,7 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { isMap, isNode, isScalar, parseDocument, type YAMLMap } from 'yaml';
 import { inPackage } from '../../src/tools/build/paths.ts';
-import { code, type Setting } from './setting-table.ts';
+import { code } from './markdown.ts';
+import type { Setting } from './setting-table.ts';
 
 interface Schema {
   $ref?: string;

@@ -2,7 +2,8 @@
 import type { Argument, Command, Option } from 'commander';
 import { fleetHelpGroup } from '../../src/cli/fleet/commands.ts';
 import { program } from '../../src/cli/program.ts';
-import { code, settingTable, type Setting } from './setting-table.ts';
+import { code } from './markdown.ts';
+import { settingTable, type Setting } from './setting-table.ts';
 
 const sharedHeading = 'Flags of the fleet commands';
 

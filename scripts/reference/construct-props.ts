@@ -2,7 +2,8 @@
 import { readFileSync } from 'node:fs';
 import ts from 'typescript';
 import { inPackage } from '../../src/tools/build/paths.ts';
-import { code, type Setting } from './setting-table.ts';
+import { code } from './markdown.ts';
+import type { Setting } from './setting-table.ts';
 
 const files = ['props.ts', 'cluster/props.ts', 'cell.ts', 'event-endpoint.ts'];
 

@@ -6,6 +6,7 @@ import { defineApp, type App } from '../../src/shared/index.ts';
 import { crdsOf } from '../../src/tools/build/crds.ts';
 import type { CrdSchema } from '../../src/tools/build/schema/crd-schema.ts';
 import { FieldTables } from './fields/tables.ts';
+import { code, table } from './markdown.ts';
 
 const Version = z.object({
   name: z.string(),
@@ -50,7 +51,7 @@ function kindOf({ group, scope, names, versions }: z.infer<typeof CrdSpec>): Doc
     kind: names.kind,
     apiVersion: `${group}/${version}`,
     scope,
-    shortNames: names.shortNames.map((name) => `\`${name}\``).join(', '),
+    shortNames: names.shortNames.map(code).join(', '),
     file: `${names.kind.toLowerCase()}.md`,
     schema: schema.openAPIV3Schema,
   };
@@ -60,14 +61,15 @@ function indexPage(kinds: DocumentedKind[]): string {
   const groups = [...Map.groupBy(kinds, ({ apiVersion }) => apiVersion)];
   const sections = groups.flatMap(([apiVersion, members]) => [
     `## ${apiVersion}`,
-    [
-      '| Kind | Short name | Scope | Description |',
-      '| --- | --- | --- | --- |',
-      ...members.map(
-        ({ kind, file, shortNames, scope, schema }) =>
-          `| [${kind}](${file}) | ${shortNames} | ${scope} | ${schema.description ?? ''} |`,
-      ),
-    ].join('\n'),
+    table(
+      ['Kind', 'Short name', 'Scope', 'Description'],
+      members.map(({ kind, file, shortNames, scope, schema }) => [
+        `[${kind}](${file})`,
+        shortNames,
+        scope,
+        schema.description ?? '',
+      ]),
+    ),
   ]);
   const intro =
     'Each kind has a page that lists its fields. `kubectl explain` shows the same descriptions, and `kubectl get outrigger` lists the objects of all these kinds.';

@@ -1,4 +1,5 @@
 // The reference of the reasons in conditions and Events, held to those that the source gives.
+import { code, table } from './markdown.ts';
 import { reasonsInSource } from './reasons/source.ts';
 import { areas, intro, neverShown, type Area } from './reasons/texts.ts';
 
@@ -20,7 +21,7 @@ export function reasonPages(inSource: Set<string> = reasonsInSource()): Record<s
 function sectionOf({ title, about, reasons }: Area): string {
   const rows = Object.entries(reasons)
     .toSorted(([a], [b]) => a.localeCompare(b, 'en'))
-    .map(([reason, cells]) => `| \`${reason}\` | ${cells.join(' | ')} |`);
-  const header = ['| Reason | State | What it means | What to do |', '| --- | --- | --- | --- |'];
-  return [`## ${title}`, about, [...header, ...rows].join('\n')].join('\n\n');
+    .map(([reason, cells]) => [code(reason), ...cells]);
+  const header = ['Reason', 'State', 'What it means', 'What to do'];
+  return [`## ${title}`, about, table(header, rows)].join('\n\n');
 }

@@ -1,3 +1,5 @@
+import { code, table } from './markdown.ts';
+
 /** A flag, a chart value or a field of a config. Each text is Markdown. */
 export interface Setting {
   name: string;
@@ -5,8 +7,6 @@ export interface Setting {
   fallback?: string;
   meaning: string;
 }
-
-export const code = (text: string): string => `\`${text}\``;
 
 /** Leaves out a column that no setting fills. Throws for a setting that does not say what it means. */
 export function settingTable(heading: string, settings: readonly Setting[]): string {
@@ -18,9 +18,9 @@ export function settingTable(heading: string, settings: readonly Setting[]): str
     ['Default', ...settings.map(({ fallback = '' }) => fallback)],
     ['Meaning', ...settings.map(({ meaning }) => meaning)],
   ].filter((column) => column.slice(1).some(Boolean));
-  const row = (index: number): string[] =>
-    columns.map((column) => (column[index] ?? '').replace(/\s+/g, ' ').replaceAll('|', '\\|'));
-  return [row(0), columns.map(() => '---'), ...settings.map((_, index) => row(index + 1))]
-    .map((cells) => `| ${cells.join(' | ')} |`)
-    .join('\n');
+  const row = (index: number): string[] => columns.map((column) => column[index] ?? '');
+  return table(
+    row(0),
+    settings.map((_, index) => row(index + 1)),
+  );
 }

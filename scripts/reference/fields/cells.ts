@@ -1,7 +1,6 @@
 // What a schema says about one field, in words.
 import type { CrdSchema } from '../../../src/tools/build/schema/crd-schema.ts';
-
-export const code = (text: string): string => `\`${text}\``;
+import { code } from '../markdown.ts';
 
 /** Descriptions are plain text, written for `kubectl explain`. */
 export const prose = (text: string): string => text.replace(/[*_<$]/g, '\\$&');

@@ -1,5 +1,6 @@
 import type { CrdSchema } from '../../../src/tools/build/schema/crd-schema.ts';
-import { code, constraintsOf, prose, rulesOf, typeOf } from './cells.ts';
+import { code, table } from '../markdown.ts';
+import { constraintsOf, prose, rulesOf, typeOf } from './cells.ts';
 
 /** A heading of a kind's page, and the field whose table stands under it. */
 interface Section {
@@ -21,7 +22,6 @@ export class FieldTables {
     if (!this.#listed.has(shapeOf(schema)))
       this.#listed.set(shapeOf(schema), { section, path: section.path });
     const rows = this.#rows(section, '', schema, providers);
-    const header = ['| Field | Type | Default | Description |', '| --- | --- | --- | --- |'];
     const isProvider = section.heading !== section.path;
     const intro = [
       prose(schema.description ?? ''),
@@ -31,7 +31,7 @@ export class FieldTables {
     return [
       `${isProvider ? '###' : '##'} ${section.heading}`,
       intro.join(' ').trim(),
-      rows.length > 0 ? [...header, ...rows].join('\n') : '',
+      rows.length > 0 ? table(['Field', 'Type', 'Default', 'Description'], rows) : '',
       ...providers.flatMap(([each, provider]) => this.section(each, provider)),
     ].filter(Boolean);
   }
@@ -41,21 +41,21 @@ export class FieldTables {
     prefix: string,
     parent: CrdSchema,
     providers: [Section, CrdSchema][],
-  ): string[] {
+  ): string[][] {
     return Object.entries(parent.properties ?? {}).flatMap(([name, schema]) => {
       const field = prefix + name;
       const path = `${section.path}.${field}`;
       if (!schema.description) throw new Error(`${section.kind}: ${path} has no description.`);
-      const row = (note = ''): string =>
+      const row = (note = ''): string[] =>
         rowOf(field, schema, parent.required?.includes(name) ?? false, note);
       if (section.kind === 'ExternalBackend' && prefix === 'provider.') {
         providers.push([{ ...section, heading: name, path }, schema]);
-        return row(`See [${name}](#${name.toLowerCase()}).`);
+        return [row(`See [${name}](#${name.toLowerCase()}).`)];
       }
       const { element, suffix } = elementOf(schema);
-      if (Object.keys(element.properties ?? {}).length === 0) return row();
+      if (Object.keys(element.properties ?? {}).length === 0) return [row()];
       const link = this.#linkTo(element, section);
-      if (link) return row(link);
+      if (link) return [row(link)];
       this.#listed.set(shapeOf(element), { section, path: path + suffix });
       return [row(), ...this.#rows(section, `${field}${suffix}.`, element, providers)];
     });
@@ -84,12 +84,11 @@ function elementOf(schema: CrdSchema, suffix = ''): { element: CrdSchema; suffix
   return { element: schema, suffix };
 }
 
-function rowOf(field: string, schema: CrdSchema, isRequired: boolean, note: string): string {
-  const cells = [
+function rowOf(field: string, schema: CrdSchema, isRequired: boolean, note: string): string[] {
+  return [
     code(field),
     typeOf(schema) + (isRequired ? ', required' : ''),
     schema.default === undefined ? '' : code(JSON.stringify(schema.default)),
     [prose(schema.description ?? ''), ...constraintsOf(schema), note].join(' ').trim(),
   ];
-  return `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
 }

@@ -92,9 +92,10 @@ async function fromFiles(paths: string[], options: Options, findings: Findings):
   const reading = { command: 'import', searchesRepository, readsTemplates: true, kept };
   const input = await readInput(paths, reading, findings);
   const { fates, tally, files } = importFiles(input, options, findings);
-  if (options.write) refuseReplacingAtOnce(fates);
-  if (options.write) await overwrite(files, findings);
-  else await print(joinTexts(files.flatMap(({ texts }) => texts())));
+  if (options.write) {
+    refuseReplacingAtOnce(fates);
+    await overwrite(files, findings);
+  } else await print(joinTexts(files.flatMap(({ texts }) => texts())));
   const removed = [...fates.values()].filter(({ theirs }) => !theirs).length;
   if (options.replace) findings.notes.push(`--replace removes ${removed} of the old objects`);
   return { ...tally, unreadable: input.unreadable };

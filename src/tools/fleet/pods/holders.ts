@@ -28,7 +28,7 @@ export interface Holder {
   message?: string;
 }
 
-export const isPattern = ({ source }: SourceName): boolean => source.includes('*');
+const isPattern = ({ source }: SourceName): boolean => source.includes('*');
 
 /** A location has the store and its account before the key. */
 export const isLocationOf = ({ source, backend }: SourceName, location: string): boolean =>

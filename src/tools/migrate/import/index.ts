@@ -5,7 +5,7 @@ import { type Converted, isList, isManifest } from '../../convert/manifest-text.
 import { InputError } from '../../generate/errors.ts';
 import type { YamlDocument } from '../../generate/yaml/documents.ts';
 import type { Input } from '../files.ts';
-import { isOfLastOperator, type Findings, type Found, valueAt } from '../manifests.ts';
+import { isOfLastOperator, isWriter, type Findings, type Found, valueAt } from '../manifests.ts';
 import type { InputFile } from './input-file.ts';
 import { Builds } from './kustomize/build.ts';
 import { obstaclesOverCharts } from './kustomize/charts.ts';
@@ -18,7 +18,6 @@ import {
   type Fate,
   type Outcome,
 } from './objects.ts';
-import { isWriter } from '../manifests.ts';
 import { tallyOf, type Tally } from './tally.ts';
 import { variablesIn } from './variables.ts';
 
