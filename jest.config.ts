@@ -9,7 +9,7 @@ export default {
   testEnvironmentOptions: { customExportConditions: ['outrigger-source', 'node'] },
   globalSetup: '<rootDir>/test/support/jest/install.ts',
   testSequencer: '<rootDir>/test/support/jest/sequencer.ts',
-  // The tests mostly wait, so two stacks fit on two cores.
-  maxWorkers: 2,
+  // The tests mostly wait, so three stacks fit on two cores.
+  maxWorkers: 3,
   testTimeout: 120_000,
 } satisfies Config;

@@ -28,10 +28,12 @@ let commands;
 
 beforeAll(async () => {
   const missing = () => suites.filter((name) => !existsSync(recordFile(name)));
-  // The other worker may still be at its last file.
-  const unrun = missing().filter((name) => !existsSync(`${recordFile(name)}.new`));
-  if (unrun.length > 1) throw new Error(`Run all of test/e2e. ${unrun.join(', ')} did not.`);
-  await eventually(() => expect(missing()).toEqual([]), 400_000);
+  // The other workers may still be at their last files.
+  await eventually(() => {
+    const unrun = missing().filter((name) => !existsSync(`${recordFile(name)}.new`));
+    if (unrun.length > 0) throw new Error(`Run all of test/e2e. ${unrun.join(', ')} did not.`);
+  });
+  await eventually(() => expect(missing()).toEqual([]), 900_000);
   records = Object.fromEntries(suites.map((name) => [name, recordOf(name)]));
   const all = Object.entries(records).flatMap(([suite, { entries, requests = [] }]) => {
     const cells = entries ? cellsOf(entries) : [];
@@ -40,7 +42,7 @@ beforeAll(async () => {
   requests = all.filter(({ principal }) => principal);
   commands = all.filter(({ key }) => key === 'viewer' || key === 'operator');
   strangers = all.filter((each) => !each.principal && !commands.includes(each));
-}, 450_000);
+}, 1_000_000);
 
 /** The stand-in for SQS has an account of its own. */
 const recordOf = (name) =>

@@ -11,11 +11,13 @@ import {
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { saveLog } from '../support/aws/aws-calls.ts';
+import { announceRecord, saveLog } from '../support/aws/aws-calls.ts';
 import { descendantsOf, finished, start, stillRunning } from '../support/programs/command.ts';
 import { eventually } from '../support/eventually.ts';
 import { commandsOf, Terminal } from '../support/manual.ts';
 import { queueUrl } from '../support/programs/helm.ts';
+
+announceRecord('installed');
 
 const root = mkdtempSync(join(tmpdir(), "outrigger it's "));
 const cwd = join(root, 'My App');

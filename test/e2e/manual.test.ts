@@ -5,10 +5,12 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { usualCache } from '../../src/local/tools.ts';
-import { saveLog } from '../support/aws/aws-calls.ts';
+import { announceRecord, saveLog } from '../support/aws/aws-calls.ts';
 import { eventually } from '../support/eventually.ts';
 import { commandsOf, pagesOnOneStack, Terminal } from '../support/manual.ts';
 import { descendantsOf, stillRunning } from '../support/programs/command.ts';
+
+announceRecord('manual');
 
 const root = mkdtempSync(join(tmpdir(), "outrigger it's "));
 /** Stands for a clone, so that the pages' files land outside this one. */

@@ -4,7 +4,7 @@ import { SecretsManager } from '@aws-sdk/client-secrets-manager';
 import { SQS } from '@aws-sdk/client-sqs';
 import { SSM } from '@aws-sdk/client-ssm';
 import { DynamoDBDocument } from '@aws-sdk/lib-dynamodb';
-import { afterAll, afterEach, beforeAll, expect } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, beforeEach, expect } from '@jest/globals';
 import { publishedEvents } from '../../src/local/aws/published-events.ts';
 import { tables } from '../../src/local/aws/resources.ts';
 import { startStack } from '../../src/local/stack.ts';
@@ -26,6 +26,8 @@ const quickSettings = {
   waveLookSeconds: 1,
 };
 
+const kindsOfTenants = ['ExternalSecret', 'ExternalConfigMap', 'ExternalBackend'];
+
 /** A local stack for the suites of one file. Its logs stay under `.outrigger/test/<name>`. */
 export function useFleet(name, options = {}) {
   const fleet = new Fleet({ ...options, root: `.outrigger/test/${name}` });
@@ -43,6 +45,7 @@ class Fleet {
   #revision;
   #restoreAws;
   #namespaces = 0;
+  #newTenants = [];
   #stopped = new Set();
 
   constructor(options) {
@@ -61,6 +64,16 @@ class Fleet {
       this.#revision = await revisionOf(this.stack);
     });
     afterAll(() => this.recorder.save(name, this.#logs.slice(0, 2).flatMap(jsonLines)));
+  }
+
+  /** For a suite whose tests wake every object, so that none of them pays for the earlier ones. */
+  deleteTenantsAfterEach() {
+    beforeEach(() => void (this.#newTenants = []));
+    afterEach(async () => {
+      await this.undoFaults();
+      for (const tenant of this.#newTenants.splice(0))
+        await Promise.all(kindsOfTenants.map((kind) => tenant.delete(kind)));
+    });
   }
 
   async #start(app, settings) {
@@ -135,6 +148,7 @@ class Fleet {
       .slice(0, count)
       .map((cluster) => new Namespace(cluster, name));
     await Promise.all(namespaces.map((namespace) => namespace.apply('Namespace', name)));
+    this.#newTenants.push(...namespaces);
     return namespaces;
   }
 

@@ -44,7 +44,11 @@ class ServiceError extends Error {
 }
 
 /** The SDK's client says where the service is, and who calls it. */
-export function jsonClient({ config }: DynamoDBClient | SQSClient, service: JsonService): JsonCall {
+export function jsonClient(
+  { config }: DynamoDBClient | SQSClient,
+  service: JsonService,
+  timeout = requestTimeoutMs,
+): JsonCall {
   let place: { url: URL; region: string } | undefined;
   async function locate(): Promise<{ url: URL; region: string }> {
     const { url } = await getEndpointFromInstructions({}, service.command, config);
@@ -69,7 +73,7 @@ export function jsonClient({ config }: DynamoDBClient | SQSClient, service: Json
     };
     const { headers } = aws4.sign(request, await config.credentials());
     const agent = url.protocol === 'http:' ? httpAgent : httpsAgent;
-    const options = { method: 'POST', headers, agent, signal, timeout: requestTimeoutMs };
+    const options = { method: 'POST', headers, agent, signal, timeout };
     const response = await send(url, options, body).catch((error: unknown) => {
       throw codedError(errorName(error), `${url.host} did not answer`);
     });

@@ -11,20 +11,21 @@ import { maxBatchSize, type SendBatch } from '../../shared/messages/queues.ts';
 import { awsClientOptions } from '../../shared/util/aws-client.ts';
 import { chunks } from '../../shared/util/chunks.ts';
 import type { Queues } from '../cell/queues.ts';
-import { jsonClient } from './json-client.ts';
+import { jsonClient, type JsonCall } from './json-client.ts';
 import { resendUntilAccepted } from './resend.ts';
 
 export function sqsClient(config: SQSClientConfig = {}): SQSClient {
   return new SQSClient({ ...awsClientOptions, useQueueUrlAsEndpoint: false, ...config });
 }
 
+export function sqsCall(sqs: SQSClient, timeoutMs?: number): JsonCall {
+  const service = { name: 'sqs', target: 'AmazonSQS', command: SendMessageBatchCommand };
+  return jsonClient(sqs, service, timeoutMs);
+}
+
 /** Returns what gives the sender for each queue. */
 export function sqsSenders(sqs: SQSClient): (url: string) => SendBatch {
-  const call = jsonClient(sqs, {
-    name: 'sqs',
-    target: 'AmazonSQS',
-    command: SendMessageBatchCommand,
-  });
+  const call = sqsCall(sqs);
   return (QueueUrl) => async (batch) => {
     const Entries = batch.map((envelope, index) => ({
       Id: String(index),

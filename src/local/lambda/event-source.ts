@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
-import { SQS, type Message } from '@aws-sdk/client-sqs';
+import type { Message, ReceiveMessageResult } from '@aws-sdk/client-sqs';
 import * as z from 'zod';
+import { sqsCall, sqsClient } from '../../hosts/aws/sqs.ts';
 import { mappingSettings } from '../../tools/build/infrastructure.ts';
 import { region, type ClientOptions } from '../aws/account.ts';
 import type { Queue } from '../aws/resources.ts';
@@ -13,6 +14,7 @@ import type { Reply } from './sandbox-main.ts';
 const concurrency = mappingSettings.concurrency.least;
 const mostWarmSandboxes = 4;
 const pauseAfterErrorMs = 100;
+const noTimeout = 0;
 const acknowledgeTimeoutMs = 10_000;
 
 const BatchResponse = z
@@ -26,17 +28,17 @@ export function eventSources(
   aws: ClientOptions,
   isMapped: (queue: Queue) => boolean = () => true,
 ): Component {
-  const sqs = new SQS({ ...aws, maxAttempts: 1 });
+  // A poll is short and never cut off: the queue would hand its messages to the dead connection.
+  const sqs = sqsCall(sqsClient(aws), noTimeout);
   let running: { stop: AbortController; pollers: Promise<void>[] } | undefined;
 
   async function deliver(queue: Queue): Promise<void> {
-    // A poll is short and never cut off: the queue would hand its messages to the dead connection.
-    const { Messages = [] } = await sqs.receiveMessage({
+    const { Messages = [] } = (await sqs('ReceiveMessage', {
       QueueUrl: queue.url,
       MaxNumberOfMessages: mappingSettings.batchSize,
       WaitTimeSeconds: 1,
       MessageSystemAttributeNames: ['All'],
-    });
+    })) as ReceiveMessageResult;
     if (Messages.length === 0) return;
     const reply = await fn.invoke({ Records: Messages.map((message) => recordOf(message, queue)) });
     const Entries = succeeded(Messages, reply).map(({ MessageId: Id, ReceiptHandle }) => ({
@@ -46,7 +48,7 @@ export function eventSources(
     if (Entries.length === 0) return;
     // Given up at once, a short outage would block these groups for a whole visibility timeout.
     const acknowledge = async (): Promise<boolean> =>
-      Boolean(await sqs.deleteMessageBatch({ QueueUrl: queue.url, Entries }));
+      Boolean(await sqs('DeleteMessageBatch', { QueueUrl: queue.url, Entries }));
     await poll(acknowledge, { timeoutMs: acknowledgeTimeoutMs, everyMs: pauseAfterErrorMs });
   }
 

@@ -1,5 +1,5 @@
 // The rules of every store, for those that the stack runs. The stand-ins have them in test/unit/providers.
-import { afterAll, beforeAll, describe } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, describe } from '@jest/globals';
 import storeRules, { behind } from '../../contract/rules/store.ts';
 import { Namespace } from '../../support/cluster.ts';
 import { Relay } from '../../support/relay.ts';
@@ -16,6 +16,9 @@ export default function contract(fleet) {
     keyOf: (prefix, name) => `${root}/${prefix}/${name}`,
     pathOf: (prefix) => `${root}/${prefix}/`,
   });
+
+  // These rules call the stores themselves, and write hundreds of keys that no object reads.
+  beforeEach(() => fleet.stop('eventbridge'));
 
   /** A relay of its own, so that no store has to wait because the last was throttled. */
   function withRelay(name, start) {

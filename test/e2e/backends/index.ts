@@ -19,9 +19,10 @@ import vault from './vault.ts';
 
 export default function suite(fleet) {
   fleet.startSuite('backends');
+  // What is checked every second would also keep the queues from running empty.
+  fleet.deleteTenantsAfterEach();
 
   const relays = {};
-  const inUse = [];
 
   beforeAll(async () => {
     const { servers } = fleet.stack;
@@ -30,10 +31,8 @@ export default function suite(fleet) {
     await callServer(servers.vault, 'PUT', 'sys/mounts/old/kv', { type: 'kv' });
   });
 
-  // What is checked every second would keep the queues from running empty.
-  afterEach(async () => {
+  afterEach(() => {
     for (const relay of Object.values(relays)) relay.intercept = undefined;
-    for (const namespace of inUse.splice(0)) await namespace.delete('ExternalSecret');
   });
 
   afterAll(() => Object.values(relays).forEach((relay) => relay.stop()));
@@ -41,7 +40,6 @@ export default function suite(fleet) {
   /** A new namespace with the backend `store`, and Vault's root token in the Secret `tokens`. */
   async function tenantOf(provider) {
     const [namespace] = await fleet.namespaces();
-    inUse.push(namespace);
     await namespace.apply('Secret', 'tokens', {
       stringData: { vault: fleet.stack.servers.vault.token },
     });

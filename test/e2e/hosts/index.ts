@@ -10,6 +10,7 @@ import worker from './worker.ts';
 
 export default function suite(fleet) {
   fleet.startSuite('hosts', { settings: { settleSeconds: 2, recheckSeconds: 2 } });
+  fleet.deleteTenantsAfterEach();
   beforeAll(() => fleet.putFirst('west'));
   const carried = {};
 

@@ -14,6 +14,7 @@ import staging from './staging.ts';
 
 export default function suite(fleet) {
   fleet.startSuite('operate', { settings: { heartbeatSeconds: 3 } });
+  fleet.deleteTenantsAfterEach();
 
   const { view, operate } = commandsOf(fleet);
 

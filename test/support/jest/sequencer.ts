@@ -3,7 +3,7 @@ import Sequencer from '@jest/test-sequencer';
 const order = [
   /e2e\/fleet/,
   /e2e\/(apps|hosts|one-cluster)/,
-  /e2e\/(controllers|installed|manual)/,
+  /e2e\/(installed|manual)/,
   /e2e\/(?!construct)/,
   /website\/stack|unit\/.*(simulation|cdk|build)/,
   /^(?!.*e2e\/construct)/,
