@@ -1,7 +1,6 @@
 // Puts the last run's figures into docs/reference/performance.md, its chart, and what `outrigger cost` counts with.
 import { readFile, writeFile } from 'node:fs/promises';
-import { format } from 'oxfmt';
-import style from '../oxfmt.config.ts';
+import { formatted } from '../scripts/formatted.ts';
 import { chartOf } from './report/chart.ts';
 import { rounded } from './report/figures.ts';
 import { tablesOf } from './report/tables.ts';
@@ -10,7 +9,7 @@ import { resultsFile, type Results } from './results.ts';
 const page = 'docs/reference/performance.md';
 
 async function writeFormatted(filepath: string, text: string): Promise<void> {
-  await writeFile(filepath, (await format(filepath, text, style)).code);
+  await writeFile(filepath, await formatted(filepath, text));
 }
 
 const results = JSON.parse(await readFile(resultsFile, 'utf8')) as Results;

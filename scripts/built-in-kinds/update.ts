@@ -1,8 +1,7 @@
 // Writes the built-in kinds anew, from the cluster of the context that is given.
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { format } from 'oxfmt';
-import style from '../../oxfmt.config.ts';
+import { formatted } from '../formatted.ts';
 import { connect } from '../../src/tools/generate/api-server.ts';
 import { builtInModules } from './modules.ts';
 
@@ -11,5 +10,5 @@ if (!context) throw new Error('Usage: update.ts CONTEXT [FOLDER]');
 
 for (const [file, source] of await builtInModules(await connect(context))) {
   await mkdir(join(folder, dirname(file)), { recursive: true });
-  await writeFile(join(folder, file), (await format(file, source, style)).code);
+  await writeFile(join(folder, file), await formatted(file, source));
 }
