@@ -105,4 +105,4 @@ const isSchema = (value: Schema['items']): value is Schema =>
   typeof value === 'object' && !Array.isArray(value);
 
 const typeOf = ({ type, items }: Schema): string =>
-  isSchema(items) ? `array of ${typeOf(items)}` : String(type);
+  isSchema(items) ? `list of ${typeOf(items)}` : String(type);

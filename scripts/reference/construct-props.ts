@@ -52,7 +52,7 @@ function nestedIn(type: ts.TypeNode, name: string): Setting[] {
 
 function typeText(type: ts.TypeNode): string {
   const text = type.getText();
-  if (ts.isArrayTypeNode(type)) return `array of ${typeText(type.elementType)}`;
+  if (ts.isArrayTypeNode(type)) return `list of ${typeText(type.elementType)}`;
   if (ts.isParenthesizedTypeNode(type)) return typeText(type.type);
   if (text.includes('GrantProps')) return '[grant](#grants)';
   if (ts.isUnionTypeNode(type)) return type.types.map(typeText).join(' or ');
