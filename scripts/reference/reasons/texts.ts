@@ -238,6 +238,11 @@ export const areas: Area[] = [
         'A TLS Secret has a value in `tls.crt` or `tls.key`, and the new value is empty. Outrigger keeps the Secret as it is.',
         'Correct the source, or the PEM type that the template asks for. To empty the key on purpose, delete the Secret.',
       ],
+      KeyMismatch: [
+        waits,
+        'A TLS Secret has a certificate and its key, and the new key does not belong to the new certificate. Outrigger keeps the Secret as it is.',
+        'Store a certificate and a key that belong together. In a chain, put your own certificate first.',
+      ],
       InvalidEncoding: [
         waits,
         'A value does not fit the `decodingStrategy`, or it is not UTF-8 where the target needs text.',

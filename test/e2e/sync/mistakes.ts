@@ -1,5 +1,6 @@
 // What people get wrong on their first day. Each message must name the fault, and the fix must work.
 import { expect, test } from '@jest/globals';
+import { certificate } from '../../support/certificates.ts';
 import { readyOf } from '../../support/cluster.ts';
 
 export default function mistakes(fleet) {
@@ -59,6 +60,47 @@ export default function mistakes(fleet) {
     await expectPair('three', '');
     await store('four', '');
     await expectPair('four', '');
+  });
+
+  test('a TLS Secret keeps a pair that works until the new certificate and key belong together', async () => {
+    const ns = await fleet.tenant();
+    const [old, next, other] = await Promise.all([certificate(), certificate(), certificate()]);
+    const keyOf = (part) => `teams/${ns.name}/${part}`;
+    const expectPair = (cert, key) =>
+      ns.expectData('Secret', 'db', { 'tls.crt': cert, 'tls.key': key });
+    const expectKept = async ({ cert, key }) => {
+      expect(await messageOf(ns, 'KeyMismatch')).toContain('does not belong');
+      await expectPair(cert, key);
+    };
+    await fleet.put(keyOf('crt'), old.cert);
+    await fleet.put(keyOf('key'), old.key);
+    await ns.externalSecret('db', '', {
+      data: ['crt', 'key'].map((part) => ({
+        secretKey: `tls.${part}`,
+        remoteRef: { key: keyOf(part) },
+      })),
+      target: { template: { type: 'kubernetes.io/tls' } },
+    });
+    await expectPair(old.cert, old.key);
+
+    await fleet.put(keyOf('crt'), next.cert);
+    await expectKept(old);
+    await fleet.put(keyOf('crt'), old.cert);
+    await ns.expectReady('ExternalSecret', 'db');
+
+    await fleet.put(keyOf('key'), next.key);
+    await expectKept(old);
+    await fleet.put(keyOf('crt'), next.cert + other.cert);
+    await expectPair(next.cert + other.cert, next.key);
+    await ns.expectReady('ExternalSecret', 'db');
+
+    await fleet.put(keyOf('crt'), other.cert + next.cert);
+    await expectKept({ cert: next.cert + other.cert, key: next.key });
+    // With no working pair to lose, the Secret gets what the store has.
+    await ns.delete('Secret', 'db');
+    await expectPair(other.cert + next.cert, next.key);
+    await fleet.put(keyOf('crt'), old.cert);
+    await expectPair(old.cert, next.key);
   });
 
   test('a key that is not found is told which service and region were asked', async () => {

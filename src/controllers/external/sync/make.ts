@@ -15,7 +15,7 @@ import type { BackendRef } from '../kinds/entries.ts';
 import type { SyncStatus } from '../kinds/sync.ts';
 import { countKeys } from '../target/fields.ts';
 import type { Content } from '../target/kinds.ts';
-import { refuseEmptyingTls } from '../target/tls.ts';
+import { refuseBreakingTls } from '../target/tls.ts';
 import { compose } from './compose.ts';
 import type { SyncInputs } from './inputs.ts';
 
@@ -88,7 +88,7 @@ async function makeFromSources(inputs: SyncInputs, adopted: Content | undefined)
   });
   const { content, missing, warnings, isGone } = rendered;
   checkSize(content.data);
-  await refuseEmptyingTls(target, content.data);
+  await refuseBreakingTls(target, content.data);
 
   const credentials = inputs.issued?.newest;
   const stamps = [...matches.map(({ stamp }) => stamp), ...rendered.stamps];
