@@ -65,8 +65,14 @@ export default function suite(fleet) {
   const migrationOf = (kind, name) =>
     kind === (name === companion ? 'Secret' : 'ExternalSecret') ? migrations[name] : undefined;
 
-  /** A refusal keeps its cause, and gets today's advice. */
+  /** A message keeps its cause, and gets today's words. */
   function reword({ status }) {
+    for (const each of status?.conditions ?? []) {
+      each.message = each.message.replace(
+        'It does not follow its sources:',
+        'A new value in the store does not update it, because',
+      );
+    }
     for (const each of status?.conditions?.filter(({ reason }) => reason === 'Forbidden') ?? []) {
       const [cause] = each.message.split(' An operator can');
       const granted = cause.includes('the server')

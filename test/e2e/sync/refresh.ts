@@ -31,7 +31,7 @@ export default function refresh(fleet) {
         spec: { target: { template: { mergePolicy: 'Merge' } } },
       });
       expect(readyOf(await ns.expectReady('ExternalSecret', 'db')).message).toContain(
-        'does not follow',
+        'does not update it',
       );
       expect(await ns.data('Secret', 'db')).toEqual({ value: 'one' });
 

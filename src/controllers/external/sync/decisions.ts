@@ -144,7 +144,7 @@ export function readiness(
   const sentences = [
     all.some(({ waiting }) => waiting) ? `${title} keeps what it has.` : `${title} is synced.`,
     withheld.message,
-    whyPaused && `It does not follow its sources: ${whyPaused}.`,
+    whyPaused && `A new value in the store does not update it, because ${whyPaused}.`,
     skipped.length > 0 && `Skipped: ${skipped.join(', ')}.`,
     warnings[0],
   ];

@@ -73,7 +73,7 @@ export class Refresh {
   /** Why the target does not follow its sources at present, if it does not. */
   get whyPaused(): string | undefined {
     if (this.#policy !== 'Periodic') return `refreshPolicy is ${this.#policy}`;
-    if (!this.isPeriodic) return 'refreshInterval is 0, so edits to the spec are ignored too';
+    if (!this.isPeriodic) return 'refreshInterval is 0. Neither does an edit to the spec';
     return this.secondsClosed > 0 ? 'the sync windows are closed' : undefined;
   }
 
