@@ -7,12 +7,7 @@ import { readInput } from '../../tools/migrate/files.ts';
 import { crossingsIn } from '../../tools/migrate/grants/crossings.ts';
 import { grantsFor } from '../../tools/migrate/grants/needs.ts';
 import { grantsText } from '../../tools/migrate/grants/text.ts';
-import {
-  importFiles,
-  type Imported,
-  asSaved,
-  refuseReplacingAtOnce,
-} from '../../tools/migrate/import/index.ts';
+import { importFiles, type Imported, asSaved } from '../../tools/migrate/import/index.ts';
 import { KeepList } from '../../tools/migrate/import/keep.ts';
 import { asBuilt } from '../../tools/migrate/import/kustomize/as-built.ts';
 import { importObjects, oursAmong, type Fates } from '../../tools/migrate/import/objects.ts';
@@ -92,10 +87,8 @@ async function fromFiles(paths: string[], options: Options, findings: Findings):
   const reading = { command: 'import', searchesRepository, readsTemplates: true, kept };
   const input = await readInput(paths, reading, findings);
   const { fates, tally, files } = importFiles(input, options, findings);
-  if (options.write) {
-    refuseReplacingAtOnce(fates);
-    await overwrite(files, findings);
-  } else await print(joinTexts(files.flatMap(({ texts }) => texts())));
+  if (options.write) await overwrite(files, findings);
+  else await print(joinTexts(files.flatMap(({ texts }) => texts())));
   const removed = [...fates.values()].filter(({ theirs }) => !theirs).length;
   if (options.replace) findings.notes.push(`--replace removes ${removed} of the old objects`);
   return { ...tally, unreadable: input.unreadable };

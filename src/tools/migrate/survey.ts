@@ -39,7 +39,7 @@ export async function survey(
   );
   for (const each of open.filter((each) => isWriter(each) && isSuperseded(each))) {
     faults.push(
-      `${objectText(each)}: it was superseded, and its successor does not exist. Apply that again`,
+      `${objectText(each)}: import has set ESO's object to stop writing, and Outrigger's object does not exist. Apply Outrigger's object again`,
     );
   }
   const objects = [...open.map(revived), ...ours, ...(await addressSecretsOf(listed, cluster))];

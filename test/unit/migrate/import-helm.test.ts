@@ -113,7 +113,9 @@ test.each([
 ])('an action in the way of %s is refused by its line', async (_, text, line) => {
   const { cwd } = folderWith(chart({ db: text }));
   expect(await importedIn(cwd)).toMatchObject({
-    faults: [expect.stringMatching(new RegExp(`db.yaml:${line}: ExternalSecret db: .*in the way`))],
+    faults: [
+      expect.stringMatching(new RegExp(`db.yaml:${line}: ExternalSecret db: .*keeps import from`)),
+    ],
     changed: [],
     tally: { imported: 0, refused: 1 },
   });
@@ -174,7 +176,7 @@ test("a patch over the chart holds its object back, unless it suits the successo
   };
   expect((await importedUnder('/spec/refreshInterval')).faults).toEqual([]);
   expect(await importedUnder('/spec/secretStoreRef/name')).toMatchObject({
-    faults: [expect.stringContaining('does not suit its successor')],
+    faults: [expect.stringContaining("would not work for Outrigger's object")],
     changed: [],
   });
 });

@@ -5,7 +5,7 @@ import { parse, stringify } from 'yaml';
 import { eso, folderWith, imported, objectsIn } from '../../support/import.ts';
 import { awsStore } from '../../support/objects/eso.ts';
 import { outrigger } from '../../support/programs/cli.ts';
-import { importedIn, keysGrantedIn } from './repository.ts';
+import { importedIn, keysGrantedIn, replacedIn } from './repository.ts';
 
 const reading = (key) => ({
   secretStoreRef: { name: 'aws' },
@@ -100,8 +100,8 @@ test("a variable is noted in an object and in a patch, and refused as a store's 
     withOverlays({ ...secret, spec: reading('${ENV}/db') }, { prod }).cwd,
   );
   expect(notes).toEqual([
-    expect.stringContaining('spec.data[0].remoteRef.key: ${ENV} is passed through'),
-    expect.stringMatching(/kustomization.yaml:\d+: in this patch, \$\{TEAM\} is passed through/),
+    expect.stringContaining('spec.data[0].remoteRef.key: ${ENV} is copied as it is'),
+    expect.stringMatching(/kustomization.yaml:\d+: in this patch, \$\{TEAM\} is copied as it is/),
   ]);
   const secretStoreRef = { name: 'aws', kind: '${KIND}' };
   const { ours } = await imported({ ...secret, spec: { ...secret.spec, secretStoreRef } });
@@ -183,7 +183,7 @@ describe('--grants:', () => {
     ['cannot be applied', setting('/spec/data/3/remoteRef/key', 'prod/db')],
   ])('a patch that %s is an error, also after the import', async (_, patch) => {
     const { cwd } = withOverlays(secret, { prod: {} });
-    await importedIn(cwd, { replace: true });
+    await replacedIn(cwd);
     writeFileSync(
       join(cwd, 'prod/kustomization.yaml'),
       stringify({ resources: ['../base'], patches: [patch] }),
@@ -234,8 +234,7 @@ describe('--replace leaves a store that is named', () => {
   const holding = (...extraObjects) => ({ ...release, spec: { values: { extraObjects } } });
   const storesAfter = async (files, keep = []) => {
     const { cwd, read } = folderWith({ 'store.yaml': store, ...files });
-    const { faults, notes } = await importedIn(cwd, {
-      replace: true,
+    const { faults, notes } = await replacedIn(cwd, {
       keep: keep.map((path) => join(cwd, path)),
     });
     return { faults, notes, kinds: objectsIn(read('store.yaml')).map(({ kind }) => kind) };
@@ -304,9 +303,9 @@ describe('--keep:', () => {
       objectsIn(read('a.yaml')).flatMap(({ apiVersion, kind }) =>
         apiVersion === store.apiVersion ? kind : [],
       );
-    await importedIn(cwd, { keep: ['ExternalSecret/db'], replace: true });
+    await replacedIn(cwd, { keep: ['ExternalSecret/db'] });
     expect(theirs()).toEqual(['SecretStore', 'ExternalSecret']);
-    await importedIn(cwd, { replace: true });
+    await replacedIn(cwd);
     expect(theirs()).toEqual([]);
   });
 

@@ -237,13 +237,13 @@ describe('--replace', () => {
     const [ours, old] = (await imported(stream(secret))).objects;
     expect(await imported(stream(old), { replace: true })).toMatchObject({
       objects: [old],
-      faults: [expect.stringContaining('its successor is not among')],
+      faults: [expect.stringContaining('that replaces it is not in these files')],
     });
     const notesOf = async (theirs) =>
       (await imported(stream(ours, theirs), { replace: true })).notes;
     expect(await notesOf(old)).toEqual([]);
     expect(await notesOf({ ...old, spec: { ...old.spec, refreshInterval: '1m' } })).toEqual([
-      expect.stringContaining('differs from its successor'),
+      expect.stringContaining("differs from that of Outrigger's object"),
     ]);
   });
 
@@ -260,8 +260,8 @@ describe('--replace', () => {
 test('a field that is left out, and a store that is not there, are told of', async () => {
   const metadata = { ...secret.metadata, finalizers: ['example.com/keep'] };
   expect((await imported(stream({ ...secret, metadata, extra: 1 }))).notes).toEqual([
-    expect.stringContaining('metadata.finalizers: left out'),
-    expect.stringContaining('extra: left out'),
+    expect.stringContaining('metadata.finalizers: this field is not copied'),
+    expect.stringContaining('extra: this field is not copied'),
     expect.stringContaining('SecretStore aws is not among these objects'),
   ]);
 });

@@ -23,6 +23,12 @@ export async function importedIn(folder, { keep = [], replace = false } = {}) {
   return { ...findings, tally, changed: changed.map(({ file }) => file.path) };
 }
 
+/** Both steps of a move: the import, and then the one with `--replace`. */
+export async function replacedIn(folder, options) {
+  await importedIn(folder, options);
+  return importedIn(folder, { ...options, replace: true });
+}
+
 /** The keys in Secrets Manager that `outrigger import --grants` gives each namespace. */
 export async function keysGrantedIn(folder, { keep = [] } = {}) {
   const findings = { faults: [], notes: [] };

@@ -19,14 +19,16 @@ export function refuseMade(object: Live | undefined): void {
   const maker = object && controllerOf(object);
   if (!maker) return;
   throw new InputError(
-    `It is made by ${maker.kind} ${maker.name}, which would undo any change. Import that, or serve it in place.`,
+    `It is made by ${maker.kind} ${maker.name}, which would undo any change. Import the ${maker.kind}, or have Outrigger serve ESO's object in place.`,
   );
 }
 
 export function successorOfActive(theirs: Live | undefined): KubeObject {
   if (!theirs) throw new InputError("It does not exist, as ESO's or as Outrigger's.");
   if (isSuperseded(theirs)) {
-    throw new InputError('It was superseded, and its successor does not exist. Apply that first.');
+    throw new InputError(
+      "import has set ESO's object to stop writing, and Outrigger's object does not exist. Apply Outrigger's object first.",
+    );
   }
   return imported(theirs);
 }

@@ -22,7 +22,7 @@ export function refuseMade(ours: Live, stoodDown: string): void {
   const maker = controllerOf(ours);
   if (!maker) return;
   throw new InputError(
-    `It is made by ${maker.kind} ${maker.name}. Bring ESO's back first, with ${stoodDown}, as import left it.`,
+    `It is made by ${maker.kind} ${maker.name}. First create ESO's ${maker.kind} again as import left it, with ${stoodDown}.`,
   );
 }
 

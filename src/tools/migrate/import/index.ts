@@ -41,6 +41,7 @@ export function importFiles(
     (options.write && options.kept?.unmatched([...objects, ...input.elsewhere])) || [];
   if (mistyped) throw new InputError(`${mistyped}. Nothing was written.`);
   const { fates } = outcome;
+  if (options.write) refuseReplacingAtOnce(fates);
   const edits = editsFor(review.patchFates);
   const edited = new Set(Array.from(edits.files, ({ text }) => text));
   const byText = new Map([...edits.files, ...input.files].map((file) => [file.text, file]));
@@ -69,7 +70,7 @@ export function importFiles(
 }
 
 /** A GitOps tool would delete the old object before its successor has taken the target over. */
-export function refuseReplacingAtOnce(fates: Fates): void {
+function refuseReplacingAtOnce(fates: Fates): void {
   for (const [found, { ours, theirs }] of fates) {
     if (!ours || theirs || !isWriter(found.object)) continue;
     throw new InputError(

@@ -169,7 +169,7 @@ function successionsOf(
 
 function madeByOther(object: Manifest): Succession | undefined {
   const maker = makerOf(object);
-  const message = `it is made by a ${maker}, which would undo any change. Serve it in place`;
+  const message = `a ${maker} creates it, and would undo any change to it. Have Outrigger serve ESO's object in place`;
   return maker ? { faults: [{ path: ['metadata', 'ownerReferences'], message }] } : undefined;
 }
 
@@ -179,7 +179,8 @@ function refuseUnsucceeded(
   successions: Map<Found, Succession>,
   among: Lookup,
 ): void {
-  const message = 'it stays, as its successor is not among these objects. Give that file too';
+  const message =
+    "it is not removed, because the Outrigger object that replaces it is not in these files. Give that object's file too";
   for (const found of theirs.filter(({ object }) => isSuperseded(object) && isWriter(object))) {
     if (!successorAmong(found.object, among))
       successions.set(found, { faults: [{ path: [], message }] });

@@ -86,7 +86,7 @@ function leftOut(theirs: Manifest): Fault[] {
   ];
   return paths
     .filter((path) => Boolean(valueAt(theirs, path)))
-    .map((path) => ({ path, message: 'left out of its successor' }));
+    .map((path) => ({ path, message: "this field is not copied to Outrigger's object" }));
 }
 
 function absentNeeds(theirs: Manifest, among: Lookup): Fault[] {
@@ -105,7 +105,8 @@ function divergence(theirs: Manifest, among: Lookup): Fault[] {
   const old = translate(theirs);
   if (!ours || !old) return [];
   const stoodDown = superseded({ ...ours, apiVersion: theirs.apiVersion }).spec;
-  const message = 'dropped, though it differs from its successor';
+  const message =
+    "ESO's object is removed, although its spec differs from that of Outrigger's object";
   return isDeepStrictEqual(old.spec, stoodDown) ? [] : [{ path: ['spec'], message }];
 }
 

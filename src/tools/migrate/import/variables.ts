@@ -10,6 +10,6 @@ export function variablesIn(value: unknown, path: Path = []): Fault[] {
   if (isRecord(value))
     return Object.entries(value).flatMap(([name, each]) => variablesIn(each, [...path, name]));
   const names = new Set(typeof value === 'string' ? value.match(variable) : []);
-  const message = `${[...names].join(', ')} is passed through, and what fills it in is not checked`;
+  const message = `${[...names].join(', ')} is copied as it is. import cannot check the value that will replace it`;
   return names.size > 0 ? [{ path, message }] : [];
 }

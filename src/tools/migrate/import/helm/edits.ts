@@ -24,8 +24,8 @@ export class NotPlain extends Error {
   }
 }
 
-export const inTheWay = ({ start, text }: Action, of: string): NotPlain =>
-  new NotPlain(start, `${text.replace(/\s+/g, ' ')} is in the way of ${of}`);
+export const inTheWay = ({ start, text }: Action, doing: string): NotPlain =>
+  new NotPlain(start, `${text.replace(/\s+/g, ' ')} keeps import from ${doing}`);
 
 interface Edit {
   start: number;
@@ -37,7 +37,8 @@ const specPathOf = ({ kind }: Manifest): string[] =>
   kind === 'ClusterExternalSecret' ? ['spec', 'externalSecretSpec'] : ['spec'];
 
 export function successorText(outline: Outline, object: Manifest): string {
-  if (isPusher(object)) throw new NotPlain(0, 'a PushSecret is not rewritten in a Helm template');
+  if (isPusher(object))
+    throw new NotPlain(0, 'import does not rewrite a PushSecret in a Helm template');
   if (isV1alpha1(object)) requireLikeV1(outline);
   const backendKind = backendKinds.get(object.kind);
   const edits = [
@@ -62,7 +63,11 @@ export function supersededText(outline: Outline, object: Manifest): string {
 /** Actions may write the entries, or a template that the two engines render differently. */
 function requireLikeV1(outline: Outline): void {
   const [dataFrom] = outline.at(['spec', 'dataFrom']);
-  if (dataFrom) throw new NotPlain(dataFrom.start, "v1alpha1's dataFrom needs more than a line");
+  if (dataFrom)
+    throw new NotPlain(
+      dataFrom.start,
+      "import does not rewrite v1alpha1's dataFrom in a Helm template",
+    );
   const path = ['spec', 'target', 'template'];
   const [template] = outline.at(path);
   const [engine] = outline.at([...path, 'engineVersion']);
@@ -107,7 +112,7 @@ function secretEdits(outline: Outline, spec: string[]): Edit[] {
 function requireWritten(outline: Outline, path: Path): void {
   const inline = outline.at(path).flatMap(({ value }) => actionsWithin(outline, value));
   const [action] = [...outline.outputsInto(path), ...inline];
-  if (action) throw inTheWay(action, path.join('.'));
+  if (action) throw inTheWay(action, `editing ${path.join('.')}`);
 }
 
 function actionsWithin({ actions }: Outline, node: unknown): Action[] {
@@ -122,13 +127,13 @@ function requireOneLine({ text, actions }: Outline, offset: number): void {
     (each) =>
       offset <= each.start && each.start < end && (each.role !== 'output' || each.end > end),
   );
-  if (action) throw inTheWay(action, 'the line');
+  if (action) throw inTheWay(action, 'editing this line');
 }
 
 function replaced(outline: Outline, fields: Field[], change: (old: string) => string): Edit[] {
   return fields.flatMap(({ path, value }) => {
     const [action] = actionsWithin(outline, value);
-    if (action) throw inTheWay(action, path.join('.'));
+    if (action) throw inTheWay(action, `editing ${path.join('.')}`);
     if (!isScalar(value) || !value.range || !value.value) return [];
     return { start: value.range[0], end: value.range[1], text: change(String(value.source)) };
   });
@@ -140,7 +145,7 @@ function annotated(outline: Outline, name: string): Edit[] {
   const mayBeEmpty = outline
     .outputsInto(path)
     .find(({ text, within }) => text.includes('toYaml') && within.length === 0);
-  if (mayBeEmpty) throw inTheWay(mayBeEmpty, path.join('.'));
+  if (mayBeEmpty) throw inTheWay(mayBeEmpty, `editing ${path.join('.')}`);
   return withFields(outline, path, { [name]: '"true"' }, { takesOutputs: true });
 }
 
@@ -175,7 +180,7 @@ function unconditional(outline: Outline, path: Path): Field {
   const [field] = outline.at(path);
   if (!field) throw new NotPlain(0, `it has no ${path.join('.')}`);
   const [block] = outline.at(path).flatMap(({ start }) => outline.blocksAround(start));
-  if (block) throw inTheWay(block, path.join('.'));
+  if (block) throw inTheWay(block, `editing ${path.join('.')}`);
   return field;
 }
 
@@ -183,7 +188,7 @@ function unconditional(outline: Outline, path: Path): Field {
 function insertion(outline: Outline, path: Path, lines: string[]): Edit {
   const { start, column, value } = unconditional(outline, path);
   const [action] = actionsWithin(outline, value);
-  if (action) throw inTheWay(action, path.join('.'));
+  if (action) throw inTheWay(action, `editing ${path.join('.')}`);
   const end = lineEnd(outline.text, start);
   const braces = / *\{ *\}(?= *(#.*)?$)/.exec(outline.masked.slice(start, end));
   if (!braces && !isEmpty(value) && (!isMap(value) || value.flow))

@@ -10,9 +10,13 @@ export interface Span {
 /** `lines` runs from its first field to its last. `actions` are those of its document. */
 export function extentOf(text: string, lines: Span, actions: Action[], around: Action[]): Span {
   const definition = around.find(isDefinition);
-  if (definition) throw inTheWay(definition, 'a second document, which its callers may not take');
+  if (definition)
+    throw inTheWay(
+      definition,
+      'adding a second document, which could break the templates that include this one',
+    );
   const leading = actions.find(({ start, role }) => start < lines.start && role === 'output');
-  if (leading?.standsAlone) throw inTheWay(leading, "the object's start");
+  if (leading?.standsAlone) throw inTheWay(leading, 'finding where the object starts');
 
   const following = actions.filter(({ start }) => start >= lines.start);
   const beyond = following.findIndex(
@@ -21,7 +25,7 @@ export function extentOf(text: string, lines: Span, actions: Action[], around: A
       (['else', 'end'].includes(each.role) && each.within.length === around.length),
   );
   const stop = following[beyond];
-  if (stop && stop.start < lines.end) throw inTheWay(stop, 'a copy of the object');
+  if (stop && stop.start < lines.end) throw inTheWay(stop, 'copying the object');
   const own = stop ? following.slice(0, beyond) : following;
   const last = own.findLast(
     (each) => each.role !== 'silent' && blocksAfter(each).length === around.length,
@@ -31,7 +35,7 @@ export function extentOf(text: string, lines: Span, actions: Action[], around: A
   const crossing = [unclosed, stop].find((each) => each && each.start < end);
   const obstacle =
     crossing ?? own.find((each) => each.start < end && !canBeCopied(each, end, text));
-  if (obstacle) throw inTheWay(obstacle, 'a copy of the object');
+  if (obstacle) throw inTheWay(obstacle, 'copying the object');
   return { start: lineStart(text, lines.start), end };
 }
 

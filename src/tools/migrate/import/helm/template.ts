@@ -91,7 +91,7 @@ export class HelmTemplate {
     const later = laterObject(source);
     if (later) {
       const message =
-        'it shares a YAML document with another object. Give it one of its own, with --- inside its if or range';
+        'it shares a YAML document with another object. Put it in a document of its own, with the --- inside its if or range';
       const placeOf = (): string => this.#placeAt(document.start + later.offset);
       return [{ object: later.object, placeOf, refusal: { message } }];
     }
@@ -118,7 +118,7 @@ export class HelmTemplate {
       return [{ ...found, pair, remarks: unseenEntries(outline, object) }];
     } catch (error) {
       if (!(error instanceof NotPlain)) throw error;
-      const message = `${error.message}. Edit this template by hand, or serve it in place`;
+      const message = `${error.message}. Edit this template by hand, or have Outrigger serve ESO's object in place`;
       return [{ ...found, refusal: { place: this.#placeAt(origin + error.offset), message } }];
     }
   }
@@ -145,9 +145,9 @@ function objectOf(outline: Outline): Manifest {
       );
     }),
   ];
-  if (action) throw inTheWay(action, "the object's type or its top fields");
+  if (action) throw inTheWay(action, "reading the object's kind and its top-level fields");
   const object = valueOf(outline);
-  if (!isManifest(object)) throw new NotPlain(0, 'its apiVersion is not written out');
+  if (!isManifest(object)) throw new NotPlain(0, 'its apiVersion is not plain text');
   // Labels and annotations that an action writes are copied as they stand.
   const metadata = Object.entries(isRecord(object.metadata) ? object.metadata : {}).filter(
     ([name, each]) => !['labels', 'annotations'].includes(name) || isRecord(each),
@@ -159,7 +159,7 @@ function valueOf(outline: Outline): unknown {
   try {
     return outline.value();
   } catch {
-    throw new NotPlain(0, 'without its actions, an alias in it cannot be resolved');
+    throw new NotPlain(0, 'import cannot resolve a YAML alias in it without running the template');
   }
 }
 
@@ -167,7 +167,7 @@ function unseenEntries(outline: Outline, object: Manifest): Found['remarks'] {
   const isEntries = (path: readonly PropertyKey[]): boolean =>
     /^spec(\.externalSecretSpec)?\.data(From)?(\[\d+\])?$/.test(pathText(path));
   const message =
-    "an action writes here. A sourceRef in what it writes needs Outrigger's kinds and apiVersion";
+    "the template generates entries here, which import cannot see. Any sourceRef in them needs Outrigger's kinds and apiVersion";
   return outline.fields
     .filter(({ path }) => isWriter(object) && isEntries(path))
     .filter(

@@ -23,7 +23,7 @@ export function obstaclesOverCharts(
       const selected = rendered.filter((found) => maySelect(patch, found));
       if (selected.length === 0 || !fateOf(patch, { selected, siblings, hasUnseen: false }, fates))
         return [];
-      const obstacle = `the patch at ${patch.entry.place} may be for it, and does not suit its successor. Put that change into the chart's values`;
+      const obstacle = `the patch at ${patch.entry.place} may apply to it, and would not work for Outrigger's object. Make that change in the chart's values instead`;
       return selected.map((found): [Found, string] => [found, obstacle]);
     });
   });

@@ -42,7 +42,8 @@ export function faultIn(
 ): string | undefined {
   const { before, after, mustBeComplete } = comparison;
   const failed = [before, ...after].find(({ failedAt }) => failedAt)?.failedAt;
-  if (failed) return `the patch at ${failed.place} cannot be applied to it, or to its successor`;
+  if (failed)
+    return `the patch at ${failed.place} cannot be applied to ESO's object, or cannot be applied to Outrigger's`;
   const places = [...new Set(before.patchedBy.map(({ place }) => place))].join(' and ');
   const patched = places
     ? `once it is patched at ${places}`
@@ -60,7 +61,8 @@ export function faultIn(
   if (needed) return `${patched}, it needs ${needed.kind} ${needed.name}, which cannot be imported`;
   const difference = differenceIn(comparison, ours);
   return (
-    difference && `${patched}, ${difference}. Patch single fields, or import what Kustomize builds`
+    difference &&
+    `${patched}, ${difference}. Patch single fields, or import the output of kubectl kustomize`
   );
 }
 
@@ -79,13 +81,15 @@ function differenceIn({ before, after, fate }: Comparison, wanted: object): stri
   const path = compared.find(
     (each) => !isDeepStrictEqual(valueAt(ours, each) ?? {}, valueAt(wanted, each) ?? {}),
   );
-  if (path) return `its successor would have the wrong ${path.join('.')}`;
+  if (path) return `Outrigger's object would have the wrong ${path.join('.')}`;
   if (!fate.theirs) return undefined;
   const standsDown =
     theirs &&
     isSuperseded(theirs) &&
     isDeepStrictEqual(theirs.spec, superseded(before.object).spec);
-  return standsDown ? undefined : 'it would go on writing beside its successor';
+  return standsDown
+    ? undefined
+    : 'ESO would go on writing the Secret at the same time as Outrigger';
 }
 
 /** For an object that is not imported now. */

@@ -66,10 +66,10 @@ function obstacleToSplit(
   isSameForOld: boolean,
 ): string | undefined {
   if (!selectsNoOtherKind(selector)) {
-    return 'has to differ for its successor, but may select other kinds too. Give its target a kind';
+    return "has to be different for Outrigger's object, but may select other kinds too. Add a kind to the patch's target";
   }
   return hasUnseen && !isSameForOld
-    ? 'has to change, but may also select objects from a chart or a URL. Give its target a name'
+    ? "has to change, but may also select objects from a chart or a URL. Add a name to the patch's target"
     : undefined;
 }
 

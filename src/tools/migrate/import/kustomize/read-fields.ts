@@ -69,7 +69,7 @@ export async function readFields(fields: Fields, workspace: Workspace): Promise<
   await forEach(['configurations', 'transformers', 'crds', 'openapi'], async (item) => {
     if (!(await namesWhatChanges(item, context))) return;
     read.unknowns.push(
-      `the entry at ${item.place} names the old operator's kinds or fields, and import cannot follow what it does. Make patches of it, or import what Kustomize builds`,
+      `the entry at ${item.place} names the old operator's kinds or fields, and import cannot work out what the entry does. Replace the entry with patches, or import the output of kubectl kustomize`,
     );
   });
   return read;

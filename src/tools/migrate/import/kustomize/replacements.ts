@@ -32,9 +32,10 @@ function obstacleInSource(
 ): string | undefined {
   if (!source || !selects(source, old)) return undefined;
   const { length } = remaining.filter((each) => selects(source, each));
-  if (length === 0) return `the source at ${place} would select nothing. Point it at the successor`;
+  if (length === 0)
+    return `the replacement's source at ${place} would select nothing. Make it select Outrigger's object`;
   return length > 1
-    ? `the source at ${place} would select its successor too. Give it a group`
+    ? `the replacement's source at ${place} would select both ESO's object and Outrigger's. Add a group to the source`
     : undefined;
 }
 
@@ -54,11 +55,11 @@ function obstacleInTargets(
   const { place } = replacement;
   const fields = fieldsSet(replacement, old);
   if (fields.some((field) => differing.test(field))) {
-    return `the replacement at ${place} sets a field that has to differ for its successor. Make a patch of it`;
+    return `the replacement at ${place} sets a field that has to be different in Outrigger's object. Set that field with a patch instead`;
   }
   return isDeepStrictEqual(new Set(fields.map(renamed)), new Set(fieldsSet(replacement, ours)))
     ? undefined
-    : `the replacement at ${place} would not do the same to its successor. Give it one target for each group, with Outrigger's kind and fields for outrigger.dev`;
+    : `the replacement at ${place} would not change Outrigger's object as it changes ESO's. Give the replacement one target for each API group. In the target for outrigger.dev, use Outrigger's kind and fields`;
 }
 
 /** The fields that say nothing of which namespace reads or writes which key. */

@@ -110,7 +110,7 @@ export class Review {
         (target !== undefined || bodies.every((it) => typeOf(it) === textAt(body, 'apiVersion')));
       if (bodies.every(agrees)) continue;
       for (const patch of patches) {
-        const obstacle = `the patch at ${patch.entry.place} has to change, but its file also serves objects that stay. Give it a file of its own`;
+        const obstacle = `the patch at ${patch.entry.place} has to change, but its file also patches objects that are not imported. Put the patch in a file of its own`;
         if (this.patchFates.has(patch))
           this.#refuse(this.#before.selected.get(patch) ?? [], obstacle);
       }
@@ -149,7 +149,7 @@ export class Review {
         faultIn({ before, after, fate, mustBeComplete }, this.#surroundings, this.#refused),
       );
     } else if (!isUnchanged(this.#changing.has(origin) ? undefined : before, after)) {
-      const obstacle = `to change its patches would also change ${placeOf(origin)}. Import both, or give each its own patch`;
+      const obstacle = `import has to change its patches, and that would also change the object at ${placeOf(origin)}. Import both objects, or give each its own patch`;
       this.#refuse([origin, ...this.#selectedBy(entries)], obstacle);
     }
   }
@@ -168,14 +168,14 @@ const typeOf = ({ body }: Patch): string | undefined => textAt(body, 'apiVersion
 
 function obstacleToChange({ entry }: Patch, isKnown: boolean): string | undefined {
   if (!isKnown) {
-    return "may be for it, but import cannot see that overlay's objects. Give the patch a target and fields that fit both, or import what Kustomize builds";
+    return "may apply to it, but import cannot see that overlay's objects. Make the patch work for both ESO's object and Outrigger's, or import the output of kubectl kustomize";
   }
   if (entry.notGiven) return `has to change too. Give the folder of ${entry.notGiven} as well`;
   const given = entry.document.value();
   const isText = [[], ['patch'], ['path']].some((field) =>
     textAt(given, ...entry.list, entry.index, ...field),
   );
-  return isText ? undefined : 'has to change. Write it as text';
+  return isText ? undefined : 'has to change. Write the patch as a string, or put it in a file';
 }
 
 /** A patch whose target selects nothing does nothing. One without a target fails the build. */
