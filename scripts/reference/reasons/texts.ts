@@ -236,7 +236,7 @@ export const areas: Area[] = [
       EmptyValue: [
         waits,
         'A TLS Secret has a value in `tls.crt` or `tls.key`, and the new value is empty. Outrigger keeps the Secret as it is.',
-        'Correct the source, or the PEM type that the template asks for. To empty the key on purpose, delete the Secret.',
+        'Check that the source has that part, in a PEM type that the template asks for. An encrypted key has a type of its own. If you want the value empty, delete the Secret, and Outrigger creates it again that way.',
       ],
       KeyMismatch: [
         waits,

@@ -71,8 +71,15 @@ function rowsOf({ goal, readers, isDone, rollouts }: Snapshot, now: number): Row
     .filter(([name]) => !inWaves.some(({ cluster }) => cluster === name))
     .map(([cluster, own]) => rowFor({ cluster }, own));
   const heading = `${readers.filter(isDone).length} of ${readers.length} have ${goal}.`;
-  return [{ text: heading }, ...waveRows, ...others];
+  const hints = hintsOn(readers).map((text) => ({ text }));
+  return [{ text: heading }, ...hints, ...waveRows, ...others];
 }
+
+/** The table with the causes is printed only when the wait has ended. */
+export const hintsOn = (readers: readonly Trace[]): string[] =>
+  readers.some(({ state }) => state === 'Failing')
+    ? ['To see why a reader is failing, run: outrigger get --not-ready']
+    : [];
 
 /** A wide character may still overrun its line, which must not wrap onto a row that is not counted. */
 const [wrapOff, wrapOn] = ['\x1b[?7l', '\x1b[?7h'];

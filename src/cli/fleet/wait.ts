@@ -10,7 +10,7 @@ import {
 } from '../../tools/fleet/rollout/waves.ts';
 import { traceOf, type State, type Trace } from '../../tools/fleet/trace.ts';
 import { placeColumns } from './get.ts';
-import { LiveView, type Snapshot } from './live.ts';
+import { hintsOn, LiveView, type Snapshot } from './live.ts';
 import { note, progress, type Report } from './report.ts';
 import { age, listing, span, type Tone } from './table.ts';
 import { rolloutLines } from './waves.ts';
@@ -62,7 +62,11 @@ function waitingText({ goal, readers, isDone }: Snapshot, isOver: Wait['isDone']
   const lagging = new Set(
     readers.filter((each) => !isOver(each)).map(({ cluster, state }) => `${cluster} (${state})`),
   );
-  return `${readers.filter(isDone).length} of ${readers.length} have ${goal}. Waiting for ${[...lagging].join(', ')}`;
+  return [
+    `${readers.filter(isDone).length} of ${readers.length} have ${goal}`,
+    `Waiting for ${[...lagging].join(', ')}`,
+    ...hintsOn(readers),
+  ].join('. ');
 }
 
 export function fixedText({ cluster, kind, namespace = '', name, track }: Trace): string {

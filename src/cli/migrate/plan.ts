@@ -59,7 +59,9 @@ function planLines(plans: readonly Plan[], { kept, refused }: Tally): string[] {
   const counts = [
     `${changing.length} would change`,
     `${compared.length - changing.length} would not`,
-    ...(plans.length > compared.length ? [`${plans.length - compared.length} cannot be told`] : []),
+    ...(plans.length > compared.length
+      ? [`${plans.length - compared.length} could not be checked`]
+      : []),
   ];
   return [
     ...changing.flatMap((plan) => [

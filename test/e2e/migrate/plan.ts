@@ -151,7 +151,7 @@ export default function plan(fleet) {
     const { status, stdout, stderr } = await run(['plan', '-'], files.join('')).finally(restore);
     expect([status, stdout]).toEqual([
       2,
-      'Of 3 targets, 0 would change, 1 would not, 2 cannot be told.\n',
+      'Of 3 targets, 0 would change, 1 would not, 2 could not be checked.\n',
     ]);
     expect(stderr).toMatch(/lost: KeyNotFound: .*\n.*far: Forbidden: .*--allow-server/);
 

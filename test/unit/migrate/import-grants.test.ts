@@ -99,6 +99,16 @@ test('grants that cannot be told without the store are a fault', async () => {
   expect(faults).toEqual([expect.stringContaining('Give the file of the store aws too')]);
 });
 
+test('a store that is given, but in another namespace, is not said to be missing', async () => {
+  const spec = { secretStoreRef: { name: 'aws' }, dataFrom: [extract('db')] };
+  const { grants, faults } = await imported([
+    eso('SecretStore', 'aws', awsStore, 'shop'),
+    eso('ExternalSecret', 'db', spec, 'blog'),
+  ]);
+  grants();
+  expect(faults).toEqual([expect.stringMatching(/namespace blog, .* Check --namespace/)]);
+});
+
 test.each([
   ['http://vault.vault.svc:8200', true],
   ['https://vault.vault.svc.cluster.local', true],

@@ -190,7 +190,7 @@ test('--write keeps comments, order, line ends and other documents, and only the
     status: 0,
     stdout: '',
     stderr: expect.stringMatching(
-      /Import it first\nnote: wrote apps.db.yaml\nOf 1 object, 1 imported.*\n$/,
+      /unless you already have\nnote: wrote apps.db.yaml\nOf 1 object, 1 imported.*\n$/,
     ),
   });
   expect(objectsIn(read('apps/db.yaml')).map(({ apiVersion }) => apiVersion)).toEqual([

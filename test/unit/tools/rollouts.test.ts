@@ -108,6 +108,15 @@ describe('on a terminal, progress', () => {
     ]);
   });
 
+  test('says how to learn why a reader is failing', () => {
+    const readers = [{ cluster: 'east', location, state: 'Failing' }];
+    expect(frameOf({ ...snapshot(), readers, rollouts: [] }, {}, now)).toEqual([
+      '0 of 1 have the latest version.',
+      'To see why a reader is failing, run: outrigger get --not-ready',
+      '  east  [..........] 0/1  Failing',
+    ]);
+  });
+
   test("fits a small one, by leaving out first what is done, and keeps users' text as text", () => {
     expect(frameOf(snapshot({ key: '\x1b[2J\n' }), { columns: 30, rows: 6 }, now)).toEqual([
       '2 of 4 have the latest versi…',

@@ -17,7 +17,7 @@ export async function refuseBreakingTls(target: Target, data: Data): Promise<voi
   if (lost) {
     throw new TerminalError(
       'EmptyValue',
-      `${lost} would become empty, so ${target.title} stays as it is. Correct the source or the template. To empty it on purpose, delete the Secret.`,
+      `${lost} would become empty, so ${target.title} stays as it is. Check that the source has that part, in a PEM type that the template asks for. If you want it empty, delete the Secret, and Outrigger creates it again that way.`,
     );
   }
   if (emptied.length === 0 && isPair(before)) {

@@ -1,7 +1,6 @@
 // Keeps `push` and `unhold` from delivering a version that was rolled back or stopped.
 import type { Hold } from '../../../extensions/rollout-policy/overrides.ts';
 import { isStopped, type Rollout } from '../../../extensions/rollout-policy/waves/rollout.ts';
-import { signature } from '../../../shared/runtime/suspensions.ts';
 import { InputError } from '../../generate/errors.ts';
 import { commonRevision, lineOf, newestOf, type Reader } from '../readers.ts';
 import { recall, type Asking } from './recall.ts';
@@ -33,8 +32,9 @@ export async function refuseRejected(
     const revision = commonRevision(latest.revision);
     const hold = holds.find((each) => rejectedBy(each, line).includes(revision));
     if (!hold) return;
+    const { source, by, time, reason } = hold;
     throw new InputError(
-      `The latest version of ${hold.source}, ${latest.version}, has been rolled back ${signature(hold)}. ${whatToDo}`,
+      `The latest version of ${source}, ${latest.version}, was rolled back by ${by} at ${time}${reason ? ` (${reason})` : ''}. ${whatToDo}`,
     );
   });
   await Promise.all(checks);

@@ -133,7 +133,7 @@ function generatorNeedsOf(
 ): Need[] {
   if (generators.some((each) => each.kind === kind && !('issue' in each))) return [];
   const named = objects(kind, name, namespace === '*' ? undefined : namespace);
-  if (named.length === 0) throw unknown(`Give the file of ${kind} ${name} too.`);
+  if (named.length === 0) throw notGiven(objects, { kind, name }, namespace);
   return named.flatMap(({ object }) => {
     const wrapped = kind === ClusterGenerator.kind ? textAt(object.spec, 'kind') : undefined;
     const generator = generators.find((each) => each.kind === (wrapped ?? kind));
@@ -169,9 +169,23 @@ function providersAt(
 ): ProviderSpec[] {
   if (!ref?.name) throw unknown('Only the cluster knows which backend its selector picks.');
   const named = backends(ref.kind, ref.name, namespace === '*' ? undefined : namespace);
-  if (named.length === 0) throw unknown(`Give the file of the store ${ref.name} too.`);
+  if (named.length === 0) throw notGiven(backends, { kind: ref.kind, name: ref.name }, namespace);
   if (named.some(doubtAbout)) throw unknown(`What the store ${ref.name} will be is not known.`);
   return named.map(providerOf);
+}
+
+function notGiven(
+  objects: Lookup,
+  { kind, name }: Record<'kind' | 'name', string>,
+  namespace: string,
+): TerminalError {
+  const title = `${kind.endsWith('Backend') ? 'the store' : kind} ${name}`;
+  const [other] = objects(kind, name);
+  return unknown(
+    other
+      ? `It is taken to be in the namespace ${namespace}, but these files have ${title} only in another. Check --namespace, or give the right file too.`
+      : `Give the file of ${title} too.`,
+  );
 }
 
 function needOfLogin({ provider, spec }: ProviderSpec, namespace: string): Need {

@@ -94,7 +94,7 @@ function absentNeeds(theirs: Manifest, among: Lookup): Fault[] {
   return referencesOf(theirs).flatMap(({ path, kind, name }) => {
     const kinds = [kind, backendKinds.get(kind) ?? kind];
     const isThere = kinds.some((each) => among(each, name, namespace).length > 0);
-    const message = `${kind} ${name} is not among these objects. Import it first`;
+    const message = `${kind} ${name} is not among these objects. Import it too, unless you already have`;
     return isThere || isFilledInLater(name) ? [] : [{ path, message }];
   });
 }
