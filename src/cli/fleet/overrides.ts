@@ -48,7 +48,7 @@ export async function push(fleet: Fleet, source: string, options: Options): Prom
   const name = sourceName(source, options.backend);
   const pick = (all: Reader[]): Reader[] => readersOfSource(all, name);
   const [signed, known] = await Promise.all([fleet.sign(), readersIn(fleet).then(pick)]);
-  if (known.length === 0) throw unread(name);
+  if (known.length === 0) throw await unread(fleet, name);
   const readers = await refreshed(fleet, known, pick, { seconds: options.timeout });
   const lifted = await pushes.push(
     askingOf(fleet, options),

@@ -35,7 +35,7 @@ export async function tracePods(fleet: Fleet, typed: string, options: Options): 
   const seconds = Math.min(lookSeconds, options.timeout);
   let findings = await wholeLook(fleet, name, seconds);
   if (findings.readers.length + findings.holders.length + fleet.missing.length === 0)
-    throw unread(name);
+    throw await unread(fleet, name);
   if (!options.wait) return reportOf(fleet, name, findings);
 
   const tell = progress();

@@ -19,7 +19,7 @@ export async function rollback(fleet: Fleet, source: string, options: Options): 
   const readers = pick(await readersIn(fleet));
   if (readers.length === 0) {
     throw fleet.missing.length === 0
-      ? unread(name)
+      ? await unread(fleet, name)
       : new InputError(
           `No cluster that answered reads ${name.source}, so none can ask the store for a version. A hold needs no reader.`,
         );

@@ -36,6 +36,8 @@ export default function rollback(fleet) {
     expect(stdout).toContain(`west: ExternalSecret ${west.name}/db would move from ${second}`);
     await expect(operate(`rollback ${key} --to typo`)).rejects.toThrow('has no version typo');
     await expect(operate(`rollback ${key} --to ${second}`)).rejects.toThrow('is the latest');
+    for (const verb of ['rollback', 'hold'])
+      await expect(operate(`${verb} ${east.name}/db`)).rejects.toThrow(`Did you mean ${key}?`);
     expect([await overrides(), await valuesIn(tenants)]).toEqual([before, [bad, bad]]);
 
     const rolled = await operate(['rollback', key, '--reason', 'no logins', '--json']);
@@ -59,6 +61,7 @@ export default function rollback(fleet) {
       await expect(operate(`${verb} ${key}`)).rejects.toThrow(
         /rolled back by .*no logins.*--force/,
       );
+    await expect(operate(`unhold ${east.name}/db --force`)).rejects.toThrow('is not held');
 
     expect((await operate(`push ${key} --cluster east --force`)).status).toBe(0);
     expect(await valuesIn(tenants)).toEqual([bad, good]);

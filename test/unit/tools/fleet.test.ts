@@ -99,3 +99,22 @@ test("a source's readers include those that name it by its id, but none that onl
     readersOfSource(readers, { source, backend: '' }).map((each) => each.source.key);
   expect(['db', 'a'].map(keysFor)).toEqual([['db', id], ['a']]);
 });
+
+describe('a source is named by its whole key, and never by the end of it', () => {
+  const aws = (service, name) => `${service}/111111111111/us-east-1/${name}`;
+  const secret = aws('SecretsManager', 'shared/db');
+  const arn = 'arn:aws:secretsmanager:us-east-1:111111111111:secret:shared/db-AbCdEf';
+  const vault = 'Vault/https://vault//kv/shop/db';
+  test.each([
+    ['shared/db', secret, ['shared/db', secret], ['db']],
+    [arn, secret, [arn, 'shared/db'], ['db']],
+    ['db', aws('SecretsManager', 'teams/shop/db'), ['db', 'teams/shop/db'], ['shop/db']],
+    ['/shared/db', aws('ParameterStore', '/shared/db'), ['/shared/db', 'shared/db'], ['db', '/db']],
+    ['shop/db', vault, ['shop/db', 'kv/shop/db'], ['db']],
+    ['projects/p/secrets/db', 'GCPSM/p/global/db', ['db'], ['b']],
+  ])('%s', (key, location, whole, parts) => {
+    const isFound = (source) =>
+      readersOfSource([{ source: { key, location } }], { source, backend: '' }).length > 0;
+    expect([...whole, ...parts].filter(isFound)).toEqual(whole);
+  });
+});

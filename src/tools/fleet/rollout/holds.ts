@@ -17,14 +17,14 @@ import { writeOnRecord, type Change } from './history.ts';
 import type { Asking } from './recall.ts';
 import { refuseRejected } from './rejected.ts';
 import type { Rollback } from './rollback.ts';
-import { backendOf, readersOfSource, unread, type SourceName } from './sources.ts';
+import { backendOf, isSpelling, readersOfSource, unread, type SourceName } from './sources.ts';
 import { outlastReconciles } from './spread.ts';
 
 export type HoldIn = Hold & { cluster: string };
 
 export async function hold(fleet: Fleet, name: SourceName, signed: Signed): Promise<HoldIn[]> {
   const readers = readersOfSource(await readersIn(fleet), name);
-  if (readers.length + fleet.missing.length === 0) throw unread(name);
+  if (readers.length + fleet.missing.length === 0) throw await unread(fleet, name);
   return placeHold(fleet, { name, readers, plan: [] }, signed);
 }
 
@@ -233,11 +233,12 @@ function holdsNamed(fleet: Fleet, { source, backend }: SourceName): (hold: Hold)
     (each) => each.backend.startsWith(backend) || backend.startsWith(each.backend),
   );
   const exact = within.filter((each) => each.source === source);
-  const ending = `/${source.replace(/^\//, '')}`;
   const named =
     exact.length > 0
       ? exact
-      : within.filter(({ kept }) => kept.some(({ location }) => `/${location}`.endsWith(ending)));
+      : within.filter(({ source: key, kept }) =>
+          kept.some(({ location }) => isSpelling(source, { key, location })),
+        );
   const titles = (holds: Hold[]): string[] => [
     ...new Set(holds.map((each) => `${each.source} (${each.backend || 'any backend'})`)),
   ];

@@ -1,7 +1,8 @@
 // What a SOURCE on the command line stands for.
 import { providers } from '../../../providers/index.ts';
 import { InputError } from '../../generate/errors.ts';
-import type { Reader } from '../readers.ts';
+import type { Fleet } from '../fleet.ts';
+import { readersIn, type Reader } from '../readers.ts';
 
 const backends = providers.flatMap(({ storeNames = [] }) => storeNames);
 
@@ -24,6 +25,23 @@ export function sourceName(source: string, backend = ''): SourceName {
 
 export const backendOf = (location: string): string => location.replace(/\/.*/s, '');
 
+type Spelling = Record<'key' | 'location', string>;
+
+const endsIn = (path: string, name: string): boolean =>
+  `/${path}`.endsWith(`/${name.replace(/^\//, '')}`);
+
+/** In AWS, the whole name is known even if the spec gives an ARN, or the backend has a prefix. */
+function wholeName({ key, location }: Spelling): string {
+  const [, inAws] = /^\w+\/\d{12}\/[^/]+\/(.+)/s.exec(location) ?? [];
+  return inAws ?? (endsIn(location, key) ? key : '');
+}
+
+/** A source may be given with more of its location than a spec has, but never with less: `db` is not `shared/db`. */
+export function isSpelling(source: string, spelling: Spelling): boolean {
+  const name = wholeName(spelling);
+  return endsIn(spelling.location, source) && (name === '' || endsIn(source, name));
+}
+
 /** All who read the source, however they spell it. */
 export function readersOfSource(all: readonly Reader[], { source, backend }: SourceName): Reader[] {
   const known = new Set([
@@ -36,12 +54,7 @@ export function readersOfSource(all: readonly Reader[], { source, backend }: Sou
   const exact = within.filter(
     ({ source: { key, location } }) => key === source || location === source,
   );
-  // A backend may have a prefix, and a spec may give an ARN.
-  const ending = `/${source.replace(/^\//, '')}`;
-  const named =
-    exact.length > 0
-      ? exact
-      : within.filter(({ source: { location } }) => location.endsWith(ending));
+  const named = exact.length > 0 ? exact : within.filter((each) => isSpelling(source, each.source));
 
   const locations = new Set(named.map(({ source: { location } }) => location));
   const types = new Set(Array.from(locations, backendOf));
@@ -61,7 +74,14 @@ function storedIdOf({ source: { revision = '' } }: Reader): string | undefined {
   return /@([a-z0-9]{26}|[0-9a-f]{8}-[0-9a-f-]{27})$/.exec(revision)?.[1];
 }
 
-export const unread = ({ source }: SourceName): InputError =>
-  new InputError(
-    `No object has read ${source}. To see the sources of a Secret, run: outrigger trace secret/NAME`,
-  );
+export async function unread(fleet: Fleet, { source }: SourceName): Promise<InputError> {
+  const similar = (await readersIn(fleet))
+    .filter((each) => endsIn(each.source.location, source))
+    .map((each) => wholeName(each.source));
+  const names = [...new Set(similar)].filter(Boolean).slice(0, 3);
+  const advice =
+    names.length > 0
+      ? `Did you mean ${names.join(' or ')}?`
+      : 'To see the sources of a Secret, run: outrigger trace secret/NAME';
+  return new InputError(`No object has read ${source}. ${advice}`);
+}
