@@ -49,6 +49,16 @@ const encodings: Record<PasswordSpec['encoding'], (bytes: Buffer) => string> = {
   base32: (bytes) => toBase32(bytes, { padding: true }),
 };
 
+function shortage(
+  spec: PasswordSpec,
+  what: 'symbols' | 'digits' | 'letters',
+  count: number,
+): string {
+  const isDefault = what !== 'letters' && spec[what] === undefined;
+  const origin = isDefault ? ` By default, spec.${what} is a quarter of the length.` : '';
+  return `there are not ${count} different ${what}.${origin} Ask for fewer, or set allowRepeat`;
+}
+
 function newPassword(spec: PasswordSpec, name: string): string {
   const { length, noUpper, allowRepeat } = spec;
   const { digits = Math.floor(length / 4), symbols = Math.floor(length / 4) } = spec;
@@ -67,7 +77,7 @@ function newPassword(spec: PasswordSpec, name: string): string {
   for (const [what, count, alphabet] of classes) {
     const pool = [...new Set(alphabet)].filter((each) => allowRepeat || !chosen.includes(each));
     if (!allowRepeat && count > pool.length) {
-      throw invalid(`there are not ${count} different ${what}. Ask for fewer, or set allowRepeat`);
+      throw invalid(shortage(spec, what, count));
     }
     for (let left = count; left > 0; left--) {
       const index = randomInt(pool.length);

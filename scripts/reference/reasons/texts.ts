@@ -171,7 +171,7 @@ export const areas: Area[] = [
       Drifted: [
         ready,
         'Somebody edited a target that has `creationPolicy: Orphan`. The edit stays until the next refresh.',
-        'To undo the edit now, give any annotation of the object a new value. Under `refreshPolicy: CreatedOnce` or `refreshInterval: 0`, change that setting instead.',
+        'To undo the edit now, add or change any label of the object. Under `refreshPolicy: CreatedOnce` or `refreshInterval: 0`, change that setting instead.',
       ],
       Held: [
         ready,
@@ -291,7 +291,7 @@ export const areas: Area[] = [
       TargetMissing: [
         waits,
         '`creationPolicy: Merge` has no target to merge into, or somebody deleted a target that has `creationPolicy: Orphan`.',
-        'For `Merge`, create the target. For `Orphan`, give any annotation of the object a new value, or [change a refresh policy that ignores edits](external-secrets.md#refreshing).',
+        'For `Merge`, create the target. For `Orphan`, add or change any label of the object, or [change a refresh policy that ignores edits](external-secrets.md#refreshing).',
       ],
     },
   },

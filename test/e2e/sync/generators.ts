@@ -5,6 +5,20 @@ import { eventually } from '../../support/eventually.ts';
 const dataFrom = [{ sourceRef: { generatorRef: { kind: 'Password', name: 'g' } } }];
 
 export default function generators(fleet) {
+  test('comes back to a deleted orphan by the edit that the status advises', async () => {
+    const ns = await fleet.tenant();
+    const target = { creationPolicy: 'Orphan' };
+    await ns.apply('Password', 'g', { spec: { length: 12 } });
+    await ns.apply('ExternalSecret', 'db', { spec: { dataFrom, target, refreshInterval: '720h' } });
+    await ns.expectReady('ExternalSecret', 'db');
+    const data = await ns.data('Secret', 'db');
+    await ns.delete('Secret', 'db');
+    const failed = await ns.expectFailure('ExternalSecret', 'db', 'TargetMissing');
+    expect(readyOf(failed).message).toContain('add or change any label');
+    await ns.edit('ExternalSecret', 'db', { metadata: { labels: { repair: 'now' } } });
+    await ns.expectData('Secret', 'db', data);
+  });
+
   test("is kept through a resync, a deleted target or companion, a failure and another source's rotation", async () => {
     const ns = await fleet.tenant();
     const key = `teams/${ns.name}/db`;

@@ -52,7 +52,7 @@ describe('a password', () => {
 
   test.each([
     [{ length: 4, digits: 3, symbols: 3 }, 'do not fit'],
-    [{ length: 64 }, 'not 16 different digits'],
+    [{ length: 64 }, 'not 16 different digits. By default, spec.digits is a quarter'],
   ])('cannot be %j', async (spec, cause) => {
     const { reason, message } = await failureOf(generate(spec));
     expect([reason, message]).toEqual(['InvalidGenerator', expect.stringContaining(cause)]);

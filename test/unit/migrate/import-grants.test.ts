@@ -106,7 +106,9 @@ test('a store that is given, but in another namespace, is not said to be missing
     eso('ExternalSecret', 'db', spec, 'blog'),
   ]);
   grants();
-  expect(faults).toEqual([expect.stringMatching(/namespace blog, .* Check --namespace/)]);
+  expect(faults).toEqual([
+    expect.stringMatching(/namespace blog, .* is in shop. Check --namespace/),
+  ]);
 });
 
 test.each([

@@ -110,7 +110,10 @@ export function keep(
 }
 
 export function reportDrift({ last, refresh, title }: Observed, { exists }: TargetState): Decision {
-  const message = `${title} was ${exists ? 'edited' : 'deleted'}. With creationPolicy Orphan, it is not repaired until the next refresh.`;
+  const fix = refresh.followsEdits
+    ? 'To repair it now, add or change any label of this object.'
+    : 'This object does not refresh. To repair the target, change refreshPolicy or refreshInterval.';
+  const message = `${title} was ${exists ? 'edited' : 'deleted'}. With creationPolicy Orphan, it is not repaired until the next refresh. ${fix}`;
   const status = { ...last, driftTime: last.driftTime ?? refresh.time };
   return exists
     ? { action: 'leave', status, ready: { reason: 'Drifted', message } }

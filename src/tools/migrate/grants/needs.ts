@@ -181,9 +181,10 @@ function notGiven(
 ): TerminalError {
   const title = `${kind.endsWith('Backend') ? 'the store' : kind} ${name}`;
   const [other] = objects(kind, name);
+  const elsewhere = textAt(other?.object, 'metadata', 'namespace');
   return unknown(
-    other
-      ? `It is taken to be in the namespace ${namespace}, but these files have ${title} only in another. Check --namespace, or give the right file too.`
+    elsewhere
+      ? `It is in the namespace ${namespace}, but ${title} is in ${elsewhere}. Check --namespace, or give the right file too.`
       : `Give the file of ${title} too.`,
   );
 }
@@ -213,7 +214,8 @@ function namespacesOf(
 ): string[] {
   if (!object.kind.startsWith('Cluster')) {
     const namespace = textAt(object, 'metadata', 'namespace') ?? home;
-    if (!namespace) note('has no namespace, so default was taken. Give another with -n');
+    if (!namespace)
+      note('has no namespace, so it is taken to be in default. Give another with --namespace');
     return [namespace ?? 'default'];
   }
   const selects = [['namespaceSelector'], ['namespaceSelectors', 0]].some((path) =>

@@ -27,7 +27,8 @@ export async function predecessorOf(
   const { namespace, name, labels, annotations } = ours.metadata;
   const known = theirKindOf(kind);
   const theirKind = known && (await cluster.served(known, namespace));
-  if (!theirKind) throw new InputError(`The cluster lacks ESO's CRD for ${objectText(ours)}.`);
+  if (!theirKind)
+    throw new InputError(`The cluster lacks ESO's CRD for ${objectText(ours)}. Install ESO first.`);
   const metadata = {
     namespace,
     name,
