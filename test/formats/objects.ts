@@ -102,7 +102,7 @@ export default function suite(fleet) {
     },
   );
 
-  test('nothing is written but that migration, and the status of what has read a source anew or is refused', () => {
+  test('nothing is written but that migration, and the status of what has read a source anew or has a reworded message', () => {
     const isMirror = ({ namespace, name }) =>
       namespace === 'outrigger-system' && /^outrigger-(settings|state-\w+|digest-key)$/.test(name);
     const written = fleet
@@ -115,6 +115,7 @@ export default function suite(fleet) {
       'externalconfigmaps/orphan/status',
       'externalconfigmaps/wide/status',
       'externalsecrets/generated/',
+      'externalsecrets/generated/status',
       'externalsecrets/wide/status',
       'githubaccesstokens/github/status',
       `secrets/${companion}/`,
