@@ -15,6 +15,8 @@ export interface Reader {
   /** Such as `Secret/db`. */
   target?: string;
   source: SourceInUse & { location: string };
+  /** The key as the spec writes it, if the backend adds a prefix. */
+  specKey?: string;
   /** It takes new versions by itself. */
   follows: boolean;
   isSuspended: boolean;
@@ -39,11 +41,16 @@ function readersOf({ orders }: Entry, summary: SummaryIn): Reader[] {
     follows,
     isSuspended: (suspensionOf(orders) ?? suspensionOf(orders, object)) !== undefined,
   };
+  const specKeys = new Map(summary.specKeys);
   const distinct = new Map(sources.map((source) => [lineOf(source), source]));
   return [...distinct.values()].flatMap(({ location, withheld, ...source }) =>
     location === undefined
       ? []
-      : { ...common, source: { ...source, location, withheld: isTold ? withheld : undefined } },
+      : {
+          ...common,
+          specKey: specKeys.get(source.key),
+          source: { ...source, location, withheld: isTold ? withheld : undefined },
+        },
   );
 }
 

@@ -20,6 +20,7 @@ import { sameKind, type Kind } from '../../shared/kube/kind.ts';
 import type { Live } from '../../shared/kube/objects.ts';
 import { Key, keyOf } from '../../shared/messages/key.ts';
 import { conditionsOf } from '../../shared/runtime/reporting/conditions.ts';
+import { specKeysOf } from './spec-keys.ts';
 
 const Readiness = Key.extend({
   ready: z.enum(['True', 'False', 'Unknown']),
@@ -41,6 +42,8 @@ export const Summary = SyncStatus.pick({
   object: Readiness,
   /** It takes new versions by itself. */
   follows: z.boolean(),
+  /** Pairs of a source's key and the spec's, where a backend's prefix makes them differ. */
+  specKeys: z.array(z.tuple([z.string(), z.string()])).optional(),
   leavingNamespaces: Provisioning.shape.leavingNamespaces,
   pushed: PushStatus.shape.pushed,
 });
@@ -70,6 +73,7 @@ export function summaryOf(live: Live): Summary {
     deletionTicket,
     credentials,
     follows,
+    specKeys: sources && specKeysOf(live.spec, sources),
     leavingNamespaces,
     pushed,
   };

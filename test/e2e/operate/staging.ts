@@ -218,6 +218,9 @@ export default function staging(fleet) {
 
     expect((await operate(`unhold ${prefix}spelt`)).status).toBe(0);
     for (const name of names) await west.expectData('Secret', name, { value: fixed });
+
+    await operate(`hold ${prefix}spelt`);
+    expect((await operate('unhold spelt')).stdout).toContain(`${prefix}spelt is no longer held`);
   });
 
   test('back to a version that was pushed long ago waits as any other', async () => {

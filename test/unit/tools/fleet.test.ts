@@ -4,6 +4,7 @@ import { table } from '../../../src/cli/fleet/table.ts';
 import { delays, seconds } from '../../../src/cli/options.ts';
 import { contextOf } from '../../../src/tools/fleet/contexts.ts';
 import { readersOfSource } from '../../../src/tools/fleet/rollout/sources.ts';
+import { summaryOf } from '../../../src/tools/fleet/summary.ts';
 
 describe("a cluster's context", () => {
   const entry = {
@@ -108,7 +109,6 @@ describe('a source is named by its whole key, and never by the end of it', () =>
   test.each([
     ['shared/db', secret, ['shared/db', secret], ['db']],
     [arn, secret, [arn, 'shared/db'], ['db']],
-    ['db', aws('SecretsManager', 'teams/shop/db'), ['db', 'teams/shop/db'], ['shop/db']],
     ['/shared/db', aws('ParameterStore', '/shared/db'), ['/shared/db', 'shared/db'], ['db', '/db']],
     ['shop/db', vault, ['shop/db', 'kv/shop/db'], ['db']],
     ['projects/p/secrets/db', 'GCPSM/p/global/db', ['db'], ['b']],
@@ -118,3 +118,19 @@ describe('a source is named by its whole key, and never by the end of it', () =>
     expect([...whole, ...parts].filter(isFound)).toEqual(whole);
   });
 });
+
+test.each([
+  ['a prefix', ['db', 'eu/db'], [{ key: 'prod-db' }, { key: 'prod-eu/db' }], ['db', 'eu/db']],
+  ['no prefix', ['db', 'eu/db'], [{ key: 'eu/db' }], []],
+  ['a search', ['db'], [{ key: 'eu/db', foundBy: 'spec.dataFrom[0]' }], []],
+])(
+  "a summary has the spec's own keys only where a backend changed them: %s",
+  (_, keys, sources, own) => {
+    const { specKeys } = summaryOf({
+      ...{ apiVersion: 'outrigger.dev/v1', kind: 'ExternalSecret', metadata: { name: 'db' } },
+      spec: { data: keys.map((key) => ({ remoteRef: { key } })) },
+      status: { sources },
+    });
+    expect(specKeys).toEqual(own.map((key, index) => [sources[index].key, key]));
+  },
+);

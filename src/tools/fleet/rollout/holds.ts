@@ -200,7 +200,7 @@ function keptBy(readers: readonly Reader[]): Kept[] {
   });
 }
 
-/** It needs no API server, unless the hold is a rollback. */
+/** It needs no API server, unless the hold is a rollback, or the source is given without its backend's prefix. */
 export async function unhold(
   asking: Asking,
   name: SourceName,
@@ -208,7 +208,7 @@ export async function unhold(
   isForced: boolean,
 ): Promise<HoldIn[]> {
   const { fleet } = asking;
-  const isNamed = holdsNamed(fleet, name);
+  const isNamed = await holdsNamed(fleet, name);
   const rollbacks = fleet.entries
     .flatMap(({ orders }) => orders.holds)
     .filter((each) => each.rejected && isNamed(each));
@@ -226,19 +226,28 @@ export async function unhold(
   });
 }
 
+async function heldByAnotherName(fleet: Fleet, holds: Hold[], name: SourceName): Promise<Hold[]> {
+  const spelt = holds.filter(({ source: key, kept }) =>
+    kept.some(({ location }) => isSpelling(name.source, { key, location })),
+  );
+  const keeping = (isIt: (location: string) => boolean): Hold[] =>
+    holds.filter(({ kept }) => kept.some(({ location }) => isIt(location)));
+  if (spelt.length > 0 || keeping((each) => each.endsWith(name.source)).length === 0) return spelt;
+  // Only a reader's spec tells whether the rest is a backend's prefix.
+  const readers = (await readersIn(fleet)).filter(({ specKey }) => specKey === name.source);
+  const locations = new Set(readers.map(({ source }) => source.location));
+  return keeping((each) => locations.has(each));
+}
+
 /** Throws unless the name stands for exactly one source that is held. */
-function holdsNamed(fleet: Fleet, { source, backend }: SourceName): (hold: Hold) => boolean {
+async function holdsNamed(fleet: Fleet, name: SourceName): Promise<(hold: Hold) => boolean> {
+  const { source, backend } = name;
   const all = fleet.entries.flatMap(({ orders }) => orders.holds);
   const within = all.filter(
     (each) => each.backend.startsWith(backend) || backend.startsWith(each.backend),
   );
   const exact = within.filter((each) => each.source === source);
-  const named =
-    exact.length > 0
-      ? exact
-      : within.filter(({ source: key, kept }) =>
-          kept.some(({ location }) => isSpelling(source, { key, location })),
-        );
+  const named = exact.length > 0 ? exact : await heldByAnotherName(fleet, within, name);
   const titles = (holds: Hold[]): string[] => [
     ...new Set(holds.map((each) => `${each.source} (${each.backend || 'any backend'})`)),
   ];

@@ -30,13 +30,13 @@ type Spelling = Record<'key' | 'location', string>;
 const endsIn = (path: string, name: string): boolean =>
   `/${path}`.endsWith(`/${name.replace(/^\//, '')}`);
 
-/** In AWS, the whole name is known even if the spec gives an ARN, or the backend has a prefix. */
+/** In AWS, the whole name is known even if the spec gives an ARN. */
 function wholeName({ key, location }: Spelling): string {
   const [, inAws] = /^\w+\/\d{12}\/[^/]+\/(.+)/s.exec(location) ?? [];
   return inAws ?? (endsIn(location, key) ? key : '');
 }
 
-/** A source may be given with more of its location than a spec has, but never with less: `db` is not `shared/db`. */
+/** A source may be given with more of its location than its name, but never with less: `db` is not `shared/db`. */
 export function isSpelling(source: string, spelling: Spelling): boolean {
   const name = wholeName(spelling);
   return endsIn(spelling.location, source) && (name === '' || endsIn(source, name));
@@ -54,7 +54,10 @@ export function readersOfSource(all: readonly Reader[], { source, backend }: Sou
   const exact = within.filter(
     ({ source: { key, location } }) => key === source || location === source,
   );
-  const named = exact.length > 0 ? exact : within.filter((each) => isSpelling(source, each.source));
+  const named =
+    exact.length > 0
+      ? exact
+      : within.filter((each) => each.specKey === source || isSpelling(source, each.source));
 
   const locations = new Set(named.map(({ source: { location } }) => location));
   const types = new Set(Array.from(locations, backendOf));
