@@ -136,7 +136,7 @@ function configOf(
   const name = cluster ?? (given.cluster || last?.name) ?? asLabel(context.replace(/.*[/@]/, ''));
   if (last && name !== last.name)
     throw new InputError(
-      `The cluster has been served as ${last.name}, and its objects record that name. Give that name, or none.`,
+      `You gave the cluster name ${JSON.stringify(name)}, but the context ${context} is the cluster ${last.name}. Choose the right cluster with --context, or correct the name. A cluster cannot be renamed, because its objects record its name.`,
     );
   return {
     // What the last host was withholding must not be let go.

@@ -1,7 +1,7 @@
 // Keeps a cell's functions from serving a cluster whose Lease a process has taken.
 import type { Lease } from '../../shared/kube/built-in.ts';
 import { KubeClient } from '../../shared/kube/client.ts';
-import { KubeError } from '../../shared/kube/errors.ts';
+import { KubeError, otherHolder } from '../../shared/kube/errors.ts';
 import type { Live } from '../../shared/kube/objects.ts';
 import type { Transport } from '../../shared/kube/transport.ts';
 import { publishesAnnotation } from '../../shared/messages/interest.ts';
@@ -39,7 +39,7 @@ export function fenced(transport: Transport, check: () => unknown): Transport {
 
 /** The write was never sent, so it counts as refused. */
 export function notTheHolder(): KubeError {
-  const error = new KubeError("Cannot write: another host may hold the cluster's Lease");
+  const error = new KubeError(otherHolder);
   return Object.assign(error, { status: 423 });
 }
 

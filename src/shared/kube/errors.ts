@@ -94,3 +94,5 @@ export function loggable(error: unknown): LogFields {
   if (error instanceof KubeError) return { cause: error.message };
   return { cause: errorName(error), stack: stackFrames(error) };
 }
+
+export const otherHolder = "Cannot write: another host may hold the cluster's Lease";

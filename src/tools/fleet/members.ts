@@ -73,7 +73,7 @@ export async function findMembers(options: MemberOptions, open: Open): Promise<M
   if (members.cells.length + members.entries.length > 0) return distinctlyNamed(members);
   const causes = members.unreached.map(({ cluster, cause }) => ` ${cluster}: ${cause}`);
   throw new InputError(
-    `${named ? 'No cell answers.' : 'No context of the kubeconfig runs standalone.'}${causes.join('')}`,
+    `${named ? 'No cell answers.' : 'No context of the kubeconfig runs standalone. To take a cluster over from its cell, use outrigger run --take-over.'}${causes.join('')}`,
   );
 }
 

@@ -109,9 +109,13 @@ export function backToLambda(fleet, carried) {
     );
     await fleet.stack.move(west, 'lambda');
     const undo = await configure(fleet, 'west', { propagationDelay: 3600 });
+    const renewIn = (ms) =>
+      homeOf(fleet).edit('Lease', 'outrigger', { spec: { renewTime: microTime(Date.now() + ms) } });
+    await renewIn(600_000);
+    const [{ links }] = (await operate('doctor --cluster west -n default --json')).clusters;
+    expect(links.find(({ link }) => link === 'reach').mend).toContain('a standalone process');
     // This spares most of the wait for the Lease to lapse.
-    const renewTime = microTime(Date.now() - 23_000);
-    await homeOf(fleet).edit('Lease', 'outrigger', { spec: { renewTime } });
+    await renewIn(-23_000);
     await takenBack(fleet, ns);
     expect([await snapshotOf(ns), await untilOf(ns)]).toEqual(before);
     expect((await view('status --cluster west --json')).clusters).toMatchObject([

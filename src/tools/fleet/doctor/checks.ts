@@ -1,5 +1,5 @@
 // What the evidence says of each link. One that fails only because another does is left unchecked.
-import { slowServer } from '../../../shared/kube/errors.ts';
+import { otherHolder, slowServer } from '../../../shared/kube/errors.ts';
 import { objectText } from '../../../shared/kube/objects.ts';
 import { signature, suspensionOf } from '../../../shared/runtime/suspensions.ts';
 import { syncKinds, type ObjectStatus } from '../summary.ts';
@@ -126,6 +126,11 @@ function reach(evidence: Evidence): Check {
     return broken(
       `${slowServer}.`,
       "Look at the API server's load, and at what Priority and Fairness queues or rejects. If the functions cause it, lower the cluster's maxConcurrency.",
+    );
+  if (findings.unreachable === otherHolder)
+    return broken(
+      `${otherHolder}.`,
+      'If a standalone process serves this cluster, run doctor with --standalone. If you have just stopped one, wait two minutes for the cell to take the cluster back.',
     );
   const fix = inside ? reachFix(access) : 'See whether the cluster is up.';
   return broken(`${findings.unreachable}.`, fix);
