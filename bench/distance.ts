@@ -5,7 +5,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { SecretsManager } from '@aws-sdk/client-secrets-manager';
 import type { LocalCluster } from '../src/local/cell.ts';
 import { kubeconfigOf } from '../src/local/kubernetes/credentials.ts';
-import { freePort, localUrl, loopback } from '../src/local/site.ts';
+import { freePort } from '../src/local/ports.ts';
+import { localUrl, loopback } from '../src/local/site.ts';
 import type { Stack } from '../src/local/stack.ts';
 import { kubeconfigFolder } from '../src/tools/build/infrastructure.ts';
 

@@ -10,7 +10,8 @@ import type { EventSenders } from '../tools/build/infrastructure.ts';
 import { startAzure, tenantId, webhookAppId, type AzureStandIn } from './azure/index.ts';
 import { pushAccount, startGoogle, type GoogleStandIn } from './google/index.ts';
 import type { LocalFunction } from './lambda/function.ts';
-import { freePort, localUrl, loopback, type Site } from './site.ts';
+import { freePort } from './ports.ts';
+import { localUrl, loopback, type Site } from './site.ts';
 
 export interface Clouds {
   google: GoogleStandIn;

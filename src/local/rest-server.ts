@@ -5,7 +5,8 @@ import https from 'node:https';
 import { text } from 'node:stream/consumers';
 import { decodeJwt, exportJWK, generateKeyPair, type JWTPayload, SignJWT } from 'jose';
 import { z } from 'zod';
-import { freePort, localUrl, loopback } from './site.ts';
+import { freePort } from './ports.ts';
+import { localUrl, loopback } from './site.ts';
 
 /** What the stand-ins for a cloud's secret store have in common. */
 export interface StandIn<Event> {

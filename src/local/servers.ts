@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { startClouds, type Clouds } from './clouds.ts';
 import { answers } from './polling.ts';
 import { launchProgram } from './program.ts';
-import { freePort, localUrl, loopback, type Site } from './site.ts';
+import { freePort } from './ports.ts';
+import { localUrl, loopback, type Site } from './site.ts';
 
 export interface Server {
   url: string;

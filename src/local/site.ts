@@ -1,4 +1,3 @@
-import getPort from 'get-port';
 import { UserError } from '../tools/build/errors.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -70,10 +69,6 @@ export class Site {
 }
 
 export const loopback = '127.0.0.1';
-
-export function freePort(): Promise<number> {
-  return getPort({ host: loopback });
-}
 
 export function localUrl(port: number, scheme = 'http'): string {
   return `${scheme}://${loopback}:${port}`;

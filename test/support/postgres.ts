@@ -4,7 +4,7 @@ import { chmod, chown, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { freePort } from '../../src/local/site.ts';
+import { freePort } from '../../src/local/ports.ts';
 import { ensurePackages } from '../../src/local/tools.ts';
 import { eventually } from './eventually.ts';
 

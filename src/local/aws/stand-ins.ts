@@ -1,7 +1,8 @@
 import { ownModule } from '../../tools/build/paths.ts';
 import { answers } from '../polling.ts';
 import { type ProgramOptions, launchProgram } from '../program.ts';
-import { freePort, localUrl, loopback, type Site } from '../site.ts';
+import { freePort } from '../ports.ts';
+import { localUrl, loopback, type Site } from '../site.ts';
 import { finishAll } from '../../shared/util/waiting.ts';
 
 export type StandIn = 'moto' | 'fauxqs' | 'dynalite';

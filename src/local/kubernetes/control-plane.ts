@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { httpsTransport, type Transport } from '../../shared/kube/transport.ts';
 import { launchProgram } from '../program.ts';
-import { freePort, localUrl, loopback, type Site } from '../site.ts';
+import { freePort } from '../ports.ts';
+import { localUrl, loopback, type Site } from '../site.ts';
 import { callApi } from './api.ts';
 import { kubeconfigOf, type Certificate, type Login } from './credentials.ts';
 import { applyCrds, established, installation, type Installable } from './install.ts';

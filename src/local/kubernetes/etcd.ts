@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { answers } from '../polling.ts';
 import { launchProgram } from '../program.ts';
-import { freePort, localUrl, type Site } from '../site.ts';
+import { freePort } from '../ports.ts';
+import { localUrl, type Site } from '../site.ts';
 
 /** Returns its URL. */
 export async function startEtcd(site: Site, hasWatchCache: boolean): Promise<string> {

@@ -1,7 +1,8 @@
 import type { WatchedKind } from '../../shared/messages/watch-list.ts';
 import { answers } from '../polling.ts';
 import { Program } from '../program.ts';
-import { freePort, localUrl, type Site } from '../site.ts';
+import { freePort } from '../ports.ts';
+import { localUrl, type Site } from '../site.ts';
 import type { ControlPlane } from './control-plane.ts';
 import { unservedKinds } from './install.ts';
 import { podProcess, type Part } from './pod.ts';

@@ -6,7 +6,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import forge from 'node-forge';
-import { freePort } from '../../../src/local/site.ts';
+import { freePort } from '../../../src/local/ports.ts';
 import { ensureTools } from '../../../src/local/tools.ts';
 import { eventually } from '../../support/eventually.ts';
 import { failing, secretOf, tenantWith } from '../../support/tenant.ts';

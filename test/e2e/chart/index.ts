@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import { Child } from '../../../src/local/child.ts';
 import { podProcess } from '../../../src/local/kubernetes/pod.ts';
-import { freePort } from '../../../src/local/site.ts';
+import { freePort } from '../../../src/local/ports.ts';
 import { Namespace, readyOf } from '../../support/cluster.ts';
 import { finished, start } from '../../support/programs/command.ts';
 import { eventually } from '../../support/eventually.ts';
