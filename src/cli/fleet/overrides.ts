@@ -47,8 +47,9 @@ const liftedText = ({ source, cluster }: holds.HoldIn): string =>
 export async function push(fleet: Fleet, source: string, options: Options): Promise<Report> {
   const name = sourceName(source, options.backend);
   const pick = (all: Reader[]): Reader[] => readersOfSource(all, name);
-  const [signed, known] = await Promise.all([fleet.sign(), readersIn(fleet).then(pick)]);
-  if (known.length === 0) throw await unread(fleet, name);
+  const [signed, everyone] = await Promise.all([fleet.sign(), readersIn(fleet)]);
+  const known = pick(everyone);
+  if (known.length === 0) throw unread(everyone, name);
   const readers = await refreshed(fleet, known, pick, { seconds: options.timeout });
   const lifted = await pushes.push(
     askingOf(fleet, options),

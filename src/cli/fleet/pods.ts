@@ -33,9 +33,10 @@ export async function tracePods(fleet: Fleet, typed: string, options: Options): 
   const name = sourceName(typed, options.backend);
   const signal = AbortSignal.timeout(options.timeout * 1000);
   const seconds = Math.min(lookSeconds, options.timeout);
-  let findings = await wholeLook(fleet, name, seconds);
+  const everyone = await readersIn(fleet);
+  let findings = await wholeLook(fleet, name, everyone, seconds);
   if (findings.readers.length + findings.holders.length + fleet.missing.length === 0)
-    throw await unread(fleet, name);
+    throw unread(everyone, name);
   if (!options.wait) return reportOf(fleet, name, findings);
 
   const tell = progress();
@@ -50,7 +51,7 @@ export async function tracePods(fleet: Fleet, typed: string, options: Options): 
     );
     findings = await lookAtLaggards(fleet, name, findings);
     // A newer version may have come meanwhile.
-    if (isOver(findings)) findings = await wholeLook(fleet, name, seconds);
+    if (isOver(findings)) findings = await wholeLook(fleet, name, await readersIn(fleet), seconds);
     return isOver(findings) || undefined;
   };
   if (!isOver(findings)) await until(lookAgain, signal, slowestMs);
@@ -58,9 +59,14 @@ export async function tracePods(fleet: Fleet, typed: string, options: Options): 
 }
 
 /** Has readers look at the store first, as its change may not have been announced yet. */
-async function wholeLook(fleet: Fleet, name: SourceName, seconds: number): Promise<Findings> {
+async function wholeLook(
+  fleet: Fleet,
+  name: SourceName,
+  everyone: Reader[],
+  seconds: number,
+): Promise<Findings> {
   const pick = (all: Reader[]): Reader[] => readersNamed(all, name);
-  const known = pick(await readersIn(fleet));
+  const known = pick(everyone);
   const groupOf = (reader: Reader): string => comparableOf(forAnyCluster(reader));
   const scouted = new Set(scoutsAmong(known).map(groupOf));
   const blind = known.find((each) => !scouted.has(groupOf(each)));

@@ -16,10 +16,11 @@ import { fixedText, waitFor } from './wait.ts';
 export async function rollback(fleet: Fleet, source: string, options: Options): Promise<Report> {
   const name = sourceName(source, options.backend);
   const pick = (all: Reader[]): Reader[] => readersOfSource(all, name);
-  const readers = pick(await readersIn(fleet));
+  const everyone = await readersIn(fleet);
+  const readers = pick(everyone);
   if (readers.length === 0) {
     throw fleet.missing.length === 0
-      ? await unread(fleet, name)
+      ? unread(everyone, name)
       : new InputError(
           `No cluster that answered reads ${name.source}, so none can ask the store for a version. A hold needs no reader.`,
         );

@@ -33,7 +33,7 @@ export async function trace(fleet: Fleet, typed: string, options: Options): Prom
   if (first.length + pushers.length + credentials.length === 0 && fleet.missing.length === 0) {
     throw targetIn(typed)
       ? new InputError(`No object has made ${typed}, or read a source of that name.`)
-      : await unread(fleet, sourceName(typed));
+      : unread(all, sourceName(typed));
   }
   const report = await readersReport(fleet, first, subject, options);
   const lines = pushers.map(({ cluster, namespace = '', name, source, property, version, since }) =>

@@ -31,6 +31,9 @@ function misfitsIn(body: unknown): string[] {
 export const slowServer =
   'The function is connected to the API server, which is too busy to answer in time';
 
+/** Why a fenced write was not sent. `doctor` knows it by these words. */
+export const otherHolder = "Cannot write: another host may hold the cluster's Lease";
+
 /** A request that cannot be put to an API server. Its message is safe to show. */
 export class InvalidRequestError extends Error {
   override name = 'InvalidRequestError';
@@ -94,5 +97,3 @@ export function loggable(error: unknown): LogFields {
   if (error instanceof KubeError) return { cause: error.message };
   return { cause: errorName(error), stack: stackFrames(error) };
 }
-
-export const otherHolder = "Cannot write: another host may hold the cluster's Lease";

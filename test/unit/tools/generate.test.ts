@@ -1,9 +1,9 @@
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, describe, expect, test } from '@jest/globals';
-import getPort from 'get-port';
 import ts from 'typescript';
 import { parse, stringify } from 'yaml';
+import { freePort } from '../../../src/local/ports.ts';
 import { kindsModule } from '../../../src/tools/generate/declarations.ts';
 import { crdsInText, crdsInFiles } from '../../../src/tools/generate/manifests.ts';
 import { chosenKinds, parseChoice } from '../../../src/tools/generate/selection.ts';
@@ -342,7 +342,7 @@ describe('the command', () => {
   });
 
   test('names the cluster that it cannot reach', async () => {
-    const server = `https://127.0.0.1:${await getPort({ host: '127.0.0.1' })}`;
+    const server = `https://127.0.0.1:${await freePort()}`;
     const kubeconfig = write(
       'kubeconfig',
       stringify({

@@ -23,8 +23,9 @@ import { outlastReconciles } from './spread.ts';
 export type HoldIn = Hold & { cluster: string };
 
 export async function hold(fleet: Fleet, name: SourceName, signed: Signed): Promise<HoldIn[]> {
-  const readers = readersOfSource(await readersIn(fleet), name);
-  if (readers.length + fleet.missing.length === 0) throw await unread(fleet, name);
+  const all = await readersIn(fleet);
+  const readers = readersOfSource(all, name);
+  if (readers.length + fleet.missing.length === 0) throw unread(all, name);
   return placeHold(fleet, { name, readers, plan: [] }, signed);
 }
 
@@ -230,13 +231,13 @@ async function heldByAnotherName(fleet: Fleet, holds: Hold[], name: SourceName):
   const spelt = holds.filter(({ source: key, kept }) =>
     kept.some(({ location }) => isSpelling(name.source, { key, location })),
   );
-  const keeping = (isIt: (location: string) => boolean): Hold[] =>
-    holds.filter(({ kept }) => kept.some(({ location }) => isIt(location)));
-  if (spelt.length > 0 || keeping((each) => each.endsWith(name.source)).length === 0) return spelt;
+  if (spelt.length > 0) return spelt;
+  const held = holds.flatMap(({ kept }) => kept);
+  if (!held.some(({ location }) => location.endsWith(name.source))) return [];
   // Only a reader's spec tells whether the rest is a backend's prefix.
   const readers = (await readersIn(fleet)).filter(({ specKey }) => specKey === name.source);
   const locations = new Set(readers.map(({ source }) => source.location));
-  return keeping((each) => locations.has(each));
+  return holds.filter(({ kept }) => kept.some(({ location }) => locations.has(location)));
 }
 
 /** Throws unless the name stands for exactly one source that is held. */

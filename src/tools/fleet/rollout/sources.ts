@@ -1,8 +1,7 @@
 // What a SOURCE on the command line stands for.
 import { providers } from '../../../providers/index.ts';
 import { InputError } from '../../generate/errors.ts';
-import type { Fleet } from '../fleet.ts';
-import { readersIn, type Reader } from '../readers.ts';
+import type { Reader } from '../readers.ts';
 
 const backends = providers.flatMap(({ storeNames = [] }) => storeNames);
 
@@ -77,8 +76,8 @@ function storedIdOf({ source: { revision = '' } }: Reader): string | undefined {
   return /@([a-z0-9]{26}|[0-9a-f]{8}-[0-9a-f-]{27})$/.exec(revision)?.[1];
 }
 
-export async function unread(fleet: Fleet, { source }: SourceName): Promise<InputError> {
-  const similar = (await readersIn(fleet))
+export function unread(all: readonly Reader[], { source }: SourceName): InputError {
+  const similar = all
     .filter((each) => endsIn(each.source.location, source))
     .map((each) => wholeName(each.source));
   const names = [...new Set(similar)].filter(Boolean).slice(0, 3);
