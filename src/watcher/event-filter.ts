@@ -98,7 +98,10 @@ export class EventFilter {
     const { clock, settings } = this.#parts;
     const unreadBefore = clock.now() - settings.keepSeconds * 1000;
     const before = this.#interest?.text;
-    this.#interest = await this.#published(stop);
+    const published = await this.#published(stop);
+    // Taken for a Lease that cannot be read, a stop would flood the queue with all that is kept.
+    if (stop.aborted) return;
+    this.#interest = published;
     const { epoch = this.#epoch, text } = this.#interest ?? {};
     if (epoch !== this.#epoch) this.#parts.onEpoch();
     this.#epoch = epoch;

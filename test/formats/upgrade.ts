@@ -37,7 +37,7 @@ export default function upgrade(fleet) {
     await ns.apply('Namespace', ns.name);
     const stored = fixture('running');
     const { entry, objects, ...rest } = asOfNow(stored, await putSecrets(stored));
-    await fleet.stop('watcher-east');
+    await fleet.stopWatcher('east');
     await emptyLedger(fleet);
     const { rows, messages } = (await putBack(ns, objects))(rest);
     for (const Item of rows) await fleet.dynamo.put({ TableName: 'outrigger-ledger', Item });

@@ -375,6 +375,12 @@ class Fleet {
     await this.stack.component(component).stop();
   }
 
+  /** Also waits for what it has sent, up to its last moment, so that nothing wakes an object afterwards. */
+  async stopWatcher(cluster) {
+    await this.stop(`watcher-${cluster}`);
+    await this.stack.idle();
+  }
+
   async start(component) {
     this.#stopped.delete(component);
     await this.stack.component(component).start();

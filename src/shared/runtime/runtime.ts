@@ -113,7 +113,7 @@ export class Runtime {
       const request = { controller, object: first.object, triggers, interrupted };
       return reconcile(batch, request, this.#extensions);
     }
-    // Controllers that share a kind each work in a lane of their own, so that none waits for another.
+    // Controllers that share a kind each work in a lane of their own, so that none queues behind another.
     const lane = controller.name;
     await host.queue.add(
       triggers.map((trigger) => ({ ...trigger, lane, attempt: undefined, suspect: undefined })),

@@ -161,8 +161,7 @@ export function toWorkerAndBack(fleet, carried) {
   test('the cluster has its copy of a hold once the command ends, with no heartbeat', async () => {
     const copy = async () =>
       (await homeOf(fleet).data('ConfigMap', 'outrigger-settings')).overrides;
-    await fleet.stop('watcher-west');
-    await fleet.stack.idle();
+    await fleet.stopWatcher('west');
     await operate('hold west/delayed --cluster west');
     expect(await copy()).toContain('west/delayed');
     await operate('unhold west/delayed --cluster west');

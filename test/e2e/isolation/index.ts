@@ -92,7 +92,7 @@ export default function suite(fleet) {
     await east.expectReady('ExternalSecret', 'db');
     await fleet.stack.idle();
     // Any reconcile over east's object would now have something to write.
-    await fleet.stop('watcher-east');
+    await fleet.stopWatcher('east');
     await east.delete('Secret', 'db');
     const passes = fleet.reconciles(east, 'ExternalSecret', 'db').length;
 

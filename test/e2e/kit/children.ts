@@ -147,7 +147,7 @@ export default function children(fleet) {
     const role = { apiVersion: `${rbac}/v1`, kind: 'ClusterRole', metadata: { name: abroad.name } };
     const ns = await crate([configMap('near'), configMap('far', { namespace: abroad.name }), role]);
     await fleet.stack.idle();
-    await fleet.stop('watcher-east');
+    await fleet.stopWatcher('east');
     await ns.delete('Crate', 'c');
     expect(await ns.get('ClusterRole', abroad.name)).toBeDefined();
 
@@ -219,7 +219,7 @@ export default function children(fleet) {
     await fleet.digested(
       await ns.edit('Job', 'j', { metadata: { finalizers: ['example.com/slow'] } }),
     );
-    await fleet.stop('watcher-east');
+    await fleet.stopWatcher('east');
     await pack(ns, [job({ image: 'two' })]);
     await fleet.resync(ns, 'Crate', 'c');
     await ns.expectReady('Crate', 'c', { status: 'Unknown', reason: 'ChildTerminating' });
@@ -235,7 +235,7 @@ export default function children(fleet) {
       spec: { nodeName: 'node', containers: [{ name: 'c', image: 'i', command: [command] }] },
     });
     const ns = await crate([pod('one')]);
-    await fleet.stop('watcher-east');
+    await fleet.stopWatcher('east');
     await pack(ns, [pod('two')]);
     await fleet.resync(ns, 'Crate', 'c');
     await ns.expectReady('Crate', 'c', { status: 'Unknown', reason: 'ChildTerminating' });
@@ -397,7 +397,7 @@ export default function children(fleet) {
     };
     const moods = [...Object.keys(failing), 'forget', 'fine'];
     await fleet.stack.idle();
-    await fleet.stop('watcher-east');
+    await fleet.stopWatcher('east');
     const Records = [];
     for (const mood of moods) {
       await ns.apply('Crate', mood, { spec: { mood, outcome: { children: [configMap(mood)] } } });

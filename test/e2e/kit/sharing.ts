@@ -108,7 +108,7 @@ export default function sharing(fleet) {
     const hung = () =>
       fleet.reconciles(ns, 'Trio', 't').filter(({ reason }) => reason === 'Timeout');
     // Only the one that hangs is sent this, so it shares no batch with the others.
-    await fleet.stop('watcher-east');
+    await fleet.stopWatcher('east');
     await ns.edit('Trio', 't', { spec: { right: 'hang', text: 'b' } });
     const object = { group: 'outrigger.dev', kind: 'Trio', namespace: ns.name, name: 't' };
     const since = fleet.calls.length;

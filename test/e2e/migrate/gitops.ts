@@ -17,7 +17,7 @@ export default function gitOps(fleet) {
     const { ns, key, values, run } = await esoTenant(fleet);
     const { secret } = await syncedByEso(ns, 'db', reading(key), values);
     const wasUntouched = await guard(ns, secret);
-    await fleet.stop('watcher-east');
+    await fleet.stopWatcher('east');
 
     const { stdout } = await run(['import', '--from-cluster']);
     const objects = parseAllDocuments(stdout).map((each) => each.toJS());

@@ -161,7 +161,7 @@ export default function handover(fleet) {
     await ns.expectReady('ExternalSecret', 'db');
     await ns.expectReady('ExternalSecret', 'picky');
     const wasUntouched = await guard(ns, await ns.get('Secret', 'db'));
-    await fleet.stop('watcher-east');
+    await fleet.stopWatcher('east');
 
     expect(await run(['release', '--all', '--timeout', '1'])).toEqual({
       status: 1,

@@ -231,7 +231,7 @@ export default function suite(fleet) {
     for (const name of ['changed', 'edited', 'deleted']) await synced(east, name, 'shared/one');
     await fleet.stack.idle();
 
-    await fleet.stop('watcher-east');
+    await fleet.stopWatcher('east');
     expect(jsonLines(fleet.stack.workspace.logOf('watcher-east')).at(-1)).toMatchObject({
       message: 'Stopped',
       unsent: 0,
