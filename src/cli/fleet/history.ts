@@ -44,7 +44,7 @@ function detailOf({
     to && `To ${to.version}.`,
     isForced && 'Forced.',
     skipped?.length && `Skipped: ${skipped.join(', ')}.`,
-    reason,
+    reason && `Reason: ${reason}`,
   ];
   return parts.filter(Boolean).join(' ');
 }

@@ -41,7 +41,9 @@ export async function importManifests(paths: string[], options: ImportOptions): 
     findings.notes.push('found nothing to import');
   report(findings);
   console.error(tallyLine(counts, options.grants ? 'can be imported' : 'imported'));
-  if (findings.faults.length > 0) process.exitCode = 1;
+  if (findings.faults.length === 0) return;
+  if (options.grants) console.error('The grants are not complete. Fix the errors above first.');
+  process.exitCode = 1;
 }
 
 type Options = ImportOptions & { kept: KeepList };

@@ -42,6 +42,8 @@ export async function plan(paths: string[], options: PlanOptions): Promise<void>
 
   for (const each of plans)
     if ('error' in each) findings.faults.push(`${each.object}: ${each.error}`);
+  if (plans.length + tally.kept + findings.faults.length === 0)
+    findings.notes.push('found nothing to plan');
   report(findings);
   const json = JSON.stringify(
     { plans, errors: findings.faults, kept: tally.kept, refused: tally.refused },

@@ -162,4 +162,9 @@ export default function plan(fleet) {
         'Of 1 target, 0 would change, 1 would not.\nNot planned: 3 kept with ESO, 0 refused.\n',
     });
   });
+
+  test('says so if its input is empty, as after a build that failed', async () => {
+    const { run } = await esoTenant(fleet);
+    expect((await run(['plan', '-'], '')).stderr).toBe('note: found nothing to plan\n');
+  });
 }

@@ -104,7 +104,7 @@ export default function rollback(fleet) {
       await ns.delete('ExternalSecret', name);
     await expect(view(`history ${key}`)).rejects.toThrow('give its location');
     expect((await view(`history ${versions[0].location}`)).stdout).toMatch(
-      /Pushed +west +arn:\S+ +Skipped: rollback, delay. urgent/,
+      /Pushed +west +arn:\S+ +Skipped: rollback, delay. Reason: urgent/,
     );
   });
 

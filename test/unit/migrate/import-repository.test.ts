@@ -170,6 +170,14 @@ describe('--grants:', () => {
     },
   );
 
+  test('an error is the last word, even if every object can be imported', async () => {
+    const prod = replacing('ExternalSecret', 'spec.data.0.remoteRef.key');
+    const { cwd } = withOverlays(secret, { prod });
+    const { status, stderr } = await outrigger(['import', '--grants', cwd]);
+    expect(stderr).toMatch(/0 refused\.\nThe grants are not complete\..*\n$/);
+    expect(status).toBe(1);
+  });
+
   test('a replacement that bears on no grant is not mentioned', async () => {
     const prod = replacing('ExternalSecret', 'metadata.name', 'spec.target.name');
     expect(await keysGrantedIn(withOverlays(secret, { prod }).cwd)).toEqual({
