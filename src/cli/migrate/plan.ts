@@ -40,8 +40,8 @@ export async function plan(paths: string[], options: PlanOptions): Promise<void>
     findings,
   );
 
-  for (const each of plans)
-    if ('error' in each) findings.faults.push(`${each.object}: ${each.error}`);
+  for (const each of plans.filter((one) => 'error' in one))
+    findings.faults.push(`${each.object}: ${each.error}`);
   if (plans.length + tally.kept + findings.faults.length === 0)
     findings.notes.push('found nothing to plan');
   report(findings);
