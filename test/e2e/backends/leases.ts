@@ -183,16 +183,21 @@ export default function leases(fleet, relays) {
     await generate(ns, { path: 'database/creds/edited' });
     await ns.expectReady('ExternalSecret', 'db');
     expect(await ns.data('Secret', 'db')).toEqual(first);
+    const heldId = async () => (await ns.get('ExternalSecret', 'db')).status.credentials[0].id;
+    const firstId = await heldId();
+    const [{ metadata }] = (await ns.get('GeneratorState')).items;
     await expectReplaced(ns, () => forceSync(ns));
-    await eventually(async () => {
-      const { credentials } = (await ns.get('ExternalSecret', 'db')).status;
-      const [{ spec }] = (await ns.get('GeneratorState')).items;
-      expect(spec.inUse).toEqual([credentials[0].id]);
+    // The target changes first, then the status, and a second later the state.
+    await eventually(async () => expect(await heldId()).not.toBe(firstId));
+    const state = await eventually(async () => {
+      const live = await ns.get('GeneratorState', metadata.name);
+      expect(live.spec.inUse).toEqual([await heldId()]);
+      return live;
     });
+    await fleet.digested(state);
     await fleet.expectQuiet(ns, 'ExternalSecret', 'db');
     expect(await postgres.query('select 1', first)).toEqual(['1']);
 
-    const [{ metadata }] = (await ns.get('GeneratorState')).items;
     await expectReplaced(ns, () => ns.delete('Secret', metadata.name));
     await expectUsers('edited', [(await ns.data('Secret', 'db')).username]);
 
